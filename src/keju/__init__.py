@@ -1,0 +1,1 @@
+"""Examine language models in Chinese, with scores that can be defended."""

@@ -1,0 +1,1 @@
+"""Types, errors and text utilities that every other package shares."""

@@ -1,0 +1,21 @@
+"""A score that says how sure it is."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A score from 0 to 1 on `n` questions, with its 95% interval; None where it is undefined.
+
+    `sd` is the standard deviation between repeats, where a run has several.
+    """
+
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+    sd: float | None = None
+
+    def to_json(self) -> dict[str, float | int | None]:
+        spread = {} if self.sd is None else {"sd": self.sd}
+        return {"value": self.value, "low": self.low, "high": self.high, "n": self.n, **spread}

@@ -1,0 +1,80 @@
+"""What passes between keju and a model, and what is made of it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, TypedDict
+
+from keju.core.question import Item
+
+
+class Message(TypedDict):
+    role: Literal["system", "user"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One prompt for one model. `item` lets a baseline answer without parsing the prompt."""
+
+    item: Item
+    messages: tuple[Message, ...]
+    repeat: int = 0
+    variant: str = ""
+
+
+class Stop(StrEnum):
+    """Why a reply ended. Every provider's reasons map onto this closed set."""
+
+    COMPLETE = "complete"
+    LENGTH = "length"
+    FILTERED = "filtered"
+    TOO_LONG = "too_long"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What came back. A token count is None where the model did not report it."""
+
+    text: str
+    stop: Stop = Stop.COMPLETE
+    reasoning: str = ""
+    detail: str = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The answer that a reply states, the rule that found it, and where in the reply it stands.
+
+    `answer` is sorted capitals ("AB"), "true", "false", a number ("12000"), the text of an open
+    answer, or None when the reply states none. `span` indexes the reply as it was given.
+    """
+
+    answer: str | None
+    rule: str
+    span: tuple[int, int] | None = None
+
+
+class Outcome(StrEnum):
+    """How a question ended. Every outcome stays in a score's denominator."""
+
+    ANSWERED = "answered"
+    UNREAD = "unread"
+    TRUNCATED = "truncated"
+    FILTERED = "filtered"
+    TOO_LONG = "too_long"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """The result of asking one question once. `variant` names an option order or a wording."""
+
+    question_id: str
+    repeat: int
+    variant: str
+    outcome: Outcome
+    reading: Reading
+    shots: int = 0

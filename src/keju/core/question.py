@@ -1,0 +1,94 @@
+"""A question, its key, and the part of it that a model may see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+TRUE = "true"
+FALSE = "false"
+
+
+class Kind(StrEnum):
+    SINGLE = "single"
+    MULTIPLE = "multiple"
+    TRUEFALSE = "truefalse"
+    NUMBER = "number"
+    OPEN = "open"
+
+    @property
+    def is_choice(self) -> bool:
+        return self in (Kind.SINGLE, Kind.MULTIPLE)
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """Everything that scoring needs and a model must not see.
+
+    `parts` has one entry for each part of the question (nearly always one), and each entry lists
+    the accepted references. A choice is sorted capitals such as "AB"; a verdict is "true" or
+    "false".
+    """
+
+    parts: tuple[tuple[str, ...], ...]
+    points: float | None = None
+    hidden: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, *references: str, points: float | None = None) -> "Key":
+        """The key of a question that has one part."""
+        return cls((references,), points)
+
+    @property
+    def answer(self) -> str:
+        """The first reference of each part, as one line."""
+        return " | ".join(references[0] for references in self.parts)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A question without its key and explanation: all that prompts, models and readers get."""
+
+    id: str
+    kind: Kind
+    text: str
+    options: Mapping[str, str]
+    context: str
+    facets: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """One exam question. `key` is None in a split whose keys are not public.
+
+    Questions with the same `cluster` share a passage, case or template, so intervals do not treat
+    them as independent.
+    """
+
+    id: str
+    kind: Kind
+    text: str
+    options: Mapping[str, str] = field(default_factory=dict)
+    key: Key | None = None
+    explanation: str = ""
+    context: str = ""
+    facets: Mapping[str, str] = field(default_factory=dict)
+    cluster: str | None = None
+
+    def without_key(self) -> Item:
+        return Item(self.id, self.kind, self.text, self.options, self.context, self.facets)
+
+    def facet(self, name: str) -> str | None:
+        """The value of a facet. The kind counts as one, so that it slices like any other."""
+        return self.kind.value if name == "kind" else self.facets.get(name)
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A row that is not a usable question. Its texts are kept so that statistics can count it."""
+
+    where: str
+    reason: str
+    text: str = ""
+    explanation: str = ""
+    facets: Mapping[str, str] = field(default_factory=dict)
