@@ -1,0 +1,81 @@
+"""The readers that a run can name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from keju.core.errors import unknown_name
+from keju.core.exchange import Reading
+from keju.core.question import Item, Kind
+from keju.reading import published
+from keju.reading.reader import read_answer
+
+DEFAULT_READER = "keju"
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """A way to read replies. `version` goes up whenever some reply would be read differently.
+
+    `read` takes the reply, the question without its key, and whether the reply was cut off.
+    """
+
+    name: str
+    version: int
+    description: str
+    read: Callable[[str, Item, bool], Reading]
+
+
+def _read_stated(reply: str, item: Item, truncated: bool) -> Reading:
+    return read_answer(reply, item.kind, item.options, item.text, truncated=truncated)
+
+
+def _published(
+    rule: Callable[[str, Item], Reading], *, reads_verdict_words: bool = False
+) -> Callable[[str, Item, bool], Reading]:
+    """Apply `rule` to the kinds of question it was written for, and keju's reader to the rest."""
+
+    def read(reply: str, item: Item, truncated: bool) -> Reading:
+        covers_verdict = reads_verdict_words or bool(item.options)
+        if item.kind.is_choice or (item.kind is Kind.TRUEFALSE and covers_verdict):
+            return rule(reply, item)
+        return _read_stated(reply, item, truncated)
+
+    return read
+
+
+READERS: dict[str, Reader] = {
+    reader.name: reader
+    for reader in (
+        Reader(DEFAULT_READER, 1, "The answer that the reply states, or none.", _read_stated),
+        Reader(
+            "first-capital",
+            1,
+            "OpenEval's rule: the first capital letter of the reply.",
+            _published(published.first_capital),
+        ),
+        Reader(
+            "qualbench",
+            1,
+            "QualBench's rule: every letter between 答案： and 解析：.",
+            _published(published.qualbench, reads_verdict_words=True),
+        ),
+        Reader(
+            "cmexam",
+            1,
+            "CMExam's rule for GPT and ChatGLM: from 答案： to the line's last comma.",
+            _published(published.cmexam),
+        ),
+        Reader(
+            "every-letter",
+            1,
+            "LawBench's rule: every option letter that occurs anywhere in the reply.",
+            _published(published.every_letter),
+        ),
+    )
+}
+
+
+def reader_named(name: str) -> Reader:
+    if name not in READERS:
+        raise unknown_name("reader", name, READERS)
+    return READERS[name]
