@@ -14,12 +14,17 @@ class Message(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """One prompt for one model. `item` lets a baseline answer without parsing the prompt."""
+    """One prompt for one model. `item` lets a baseline answer without parsing the prompt.
+
+    With `continuations`, the model scores each of them as the prompt's next text instead of
+    writing a reply.
+    """
 
     item: Item
     messages: tuple[Message, ...]
     repeat: int = 0
     variant: str = ""
+    continuations: tuple[str, ...] = ()
 
 
 class Stop(StrEnum):
@@ -34,7 +39,10 @@ class Stop(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """What came back. A token count is None where the model did not report it."""
+    """What came back. A token count is None where the model did not report it.
+
+    `logprobs` has one value for each of the request's continuations; `text` is then the likeliest.
+    """
 
     text: str
     stop: Stop = Stop.COMPLETE
@@ -42,6 +50,7 @@ class Reply:
     detail: str = ""
     input_tokens: int | None = None
     output_tokens: int | None = None
+    logprobs: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,3 +87,4 @@ class Record:
     outcome: Outcome
     reading: Reading
     shots: int = 0
+    passages: tuple[str, ...] = ()

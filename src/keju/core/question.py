@@ -5,8 +5,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from keju.core.text import digest
+
 TRUE = "true"
 FALSE = "false"
+# Joins the answers to a question that is asked once and answered in parts.
+PART_SEPARATOR = " | "
+# An open question with this facet value has no exact key, so only a judge can grade it.
+FORM_FACET, SHORT_ANSWER = "form", "short-answer"
 
 
 class Kind(StrEnum):
@@ -42,7 +48,7 @@ class Key:
     @property
     def answer(self) -> str:
         """The first reference of each part, as one line."""
-        return " | ".join(references[0] for references in self.parts)
+        return PART_SEPARATOR.join(references[0] for references in self.parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +59,9 @@ class Item:
     kind: Kind
     text: str
     options: Mapping[str, str]
-    context: str
-    facets: Mapping[str, str]
+    context: str = ""
+    facets: Mapping[str, str] = field(default_factory=dict)
+    part_count: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +81,21 @@ class Question:
     context: str = ""
     facets: Mapping[str, str] = field(default_factory=dict)
     cluster: str | None = None
+    part_count: int = 1
 
     def without_key(self) -> Item:
-        return Item(self.id, self.kind, self.text, self.options, self.context, self.facets)
+        return Item(
+            self.id, self.kind, self.text, self.options, self.context, self.facets, self.part_count
+        )
+
+    @property
+    def needs_judge(self) -> bool:
+        return self.kind is Kind.OPEN and self.facets.get(FORM_FACET) == SHORT_ANSWER
+
+    def fingerprint(self) -> str:
+        """Equal for the same question under another id, key, spacing or order of options."""
+        texts = [self.context, self.text, *sorted(self.options.values())]
+        return digest(*("".join(text.split()) for text in texts))[:20]
 
     def facet(self, name: str) -> str | None:
         """The value of a facet. The kind counts as one, so that it slices like any other."""

@@ -3,11 +3,18 @@
 import hashlib
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
+
+class Words(NamedTuple):
+    """A label or sentence in both languages of keju's pages."""
+
+    en: str
+    zh: str
 
 
 def fold_width(text: str) -> str:

@@ -1,0 +1,56 @@
+"""Models that know nothing, for the floor under a score."""
+
+import random
+from collections.abc import Callable, Sequence
+
+from keju.core.errors import unknown_name
+from keju.core.exchange import Reply, Request
+from keju.core.question import Kind
+from keju.core.text import digest
+from keju.models.model import ModelCard
+
+Pick = Callable[[Sequence[str], random.Random], str]
+
+
+def _first(labels: Sequence[str], _: random.Random) -> str:
+    return labels[0]
+
+
+def _one(labels: Sequence[str], dice: random.Random) -> str:
+    return dice.choice(labels)
+
+
+def _subset(labels: Sequence[str], dice: random.Random) -> str:
+    """Uniform over the non-empty subsets, as CMExam's Random row is."""
+    mask = dice.randrange(1, 2 ** len(labels))
+    return "".join(label for place, label in enumerate(labels) if mask >> place & 1)
+
+
+BASELINES: dict[str, Pick] = {"first": _first, "random": _one, "random-subset": _subset}
+
+
+class Baseline:
+    def __init__(self, name: str) -> None:
+        if name not in BASELINES:
+            raise unknown_name("baseline", name, BASELINES)
+        self._pick = BASELINES[name]
+        self.card = ModelCard(f"baseline/{name}", {"baseline": name}, concurrency=256)
+        self.notes: list[str] = []
+
+    async def generate(self, request: Request) -> Reply:
+        item = request.item
+        dice = random.Random(digest(request.messages, request.repeat))
+        pick = self._pick
+        if item.kind is Kind.TRUEFALSE:
+            labels, pick = list(item.options) or ["正确", "错误"], _one if pick is _subset else pick
+        elif item.options:
+            labels = list(item.options)
+        else:
+            return Reply("")
+        if item.part_count == 1:
+            return Reply(f"答案：{pick(labels, dice)}")
+        parts = (f"({part + 1}) {pick(labels, dice)}" for part in range(item.part_count))
+        return Reply("答案：" + " ".join(parts))
+
+    async def close(self) -> None:
+        """A baseline holds nothing."""
