@@ -1,0 +1,133 @@
+"""The two wire protocols: what is sent, and what the events of a reply add up to."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from keju.core.exchange import Message
+
+
+class Transcript:
+    """One reply as it arrives. Each protocol is a subclass that knows its own shapes."""
+
+    protocol: ClassVar[str]
+    path: ClassVar[str]
+    streaming: ClassVar[dict[str, Any]]
+
+    def __init__(self) -> None:
+        self.text: list[str] = []
+        self.reasoning: list[str] = []
+        self.characters = 0
+        self.finish: str | None = None
+        self.refusal = ""
+        self.error: Any = None
+        self.input_tokens: int | None = None
+        self.output_tokens: int | None = None
+
+    @staticmethod
+    def headers(key: str | None) -> dict[str, str]:
+        raise NotImplementedError
+
+    @staticmethod
+    def conversation(messages: Sequence[Message]) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def add(self, event: dict[str, Any]) -> None:
+        """Take one event of a stream, or a whole reply that was not streamed."""
+        raise NotImplementedError
+
+    def _append(self, pieces: list[str], piece: Any) -> None:
+        if not isinstance(piece, str):
+            raise TypeError(f"text expected, not {type(piece).__name__}")
+        pieces.append(piece)
+        self.characters += len(piece)
+
+
+def _count(value: Any, otherwise: int | None) -> int | None:
+    return value if type(value) is int and 0 <= value < 1 << 40 else otherwise
+
+
+class OpenAI(Transcript):
+    """Chat completions, with the variations of the providers that copy it."""
+
+    protocol = "openai"
+    path = "/chat/completions"
+    streaming: ClassVar = {"stream": True, "stream_options": {"include_usage": True}}
+
+    @staticmethod
+    def headers(key: str | None) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if key else {}
+
+    @staticmethod
+    def conversation(messages: Sequence[Message]) -> dict[str, Any]:
+        return {"messages": messages}
+
+    def add(self, event: dict[str, Any]) -> None:
+        choices, usage = event.get("choices"), event.get("usage")
+        if event.get("error") or (choices is None and ("code" in event or "message" in event)):
+            self.error = event
+        elif choices:
+            choice = choices[0]
+            usage = usage or choice.get("usage")
+            if said := choice.get("delta") or choice.get("message"):
+                self._add_message(said)
+            if finish := choice.get("finish_reason"):
+                self.finish = str(finish)
+        if usage:
+            self.input_tokens = _count(usage.get("prompt_tokens"), self.input_tokens)
+            self.output_tokens = _count(usage.get("completion_tokens"), self.output_tokens)
+
+    def _add_message(self, said: dict[str, Any]) -> None:
+        content = said.get("content")
+        if isinstance(content, list):
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
+        if content:
+            self._append(self.text, content)
+        if thought := said.get("reasoning_content") or said.get("reasoning"):
+            self._append(self.reasoning, thought)
+        if refusal := said.get("refusal"):
+            self.refusal += refusal
+            self.characters += len(refusal)
+
+
+class Anthropic(Transcript):
+    """Anthropic's Messages API."""
+
+    protocol = "anthropic"
+    path = "/v1/messages"
+    streaming: ClassVar = {"stream": True}
+
+    @staticmethod
+    def headers(key: str | None) -> dict[str, str]:
+        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
+
+    @staticmethod
+    def conversation(messages: Sequence[Message]) -> dict[str, Any]:
+        system = [message["content"] for message in messages if message["role"] == "system"]
+        turns = {"messages": [message for message in messages if message["role"] != "system"]}
+        return {"system": "\n\n".join(system), **turns} if system else turns
+
+    def add(self, event: dict[str, Any]) -> None:
+        if event.get("error"):
+            self.error = event
+            return
+        message = event.get("message") or event
+        delta = event.get("delta") or {}
+        for block in (*(message.get("content") or ()), event.get("content_block") or delta):
+            if text := block.get("text"):
+                self._append(self.text, text)
+            if thought := block.get("thinking"):
+                self._append(self.reasoning, thought)
+        if finish := message.get("stop_reason") or delta.get("stop_reason"):
+            self.finish = str(finish)
+        if usage := message.get("usage"):
+            self._add_usage(usage)
+
+    def _add_usage(self, usage: dict[str, Any]) -> None:
+        self.output_tokens = _count(usage.get("output_tokens"), self.output_tokens)
+        if usage.get("input_tokens") is not None:
+            kinds = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+            total = sum(_count(usage.get(kind), 0) or 0 for kind in kinds)
+            self.input_tokens = max(total, self.input_tokens or 0)
+
+
+PROTOCOLS: dict[str, type[Transcript]] = {kind.protocol: kind for kind in (OpenAI, Anthropic)}
