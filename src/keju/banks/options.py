@@ -1,0 +1,109 @@
+"""Finds labelled options inside a text."""
+
+import re
+from typing import NamedTuple
+
+from keju.core.text import fold_width
+
+LABELS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_CANDIDATE = re.compile(
+    r"[(\[【〔] ?(?P<enclosed>[A-Za-z]) ?[)\]】〕][.、:]?"
+    r"|(?P<letter>[A-Z]|(?<![A-Za-z0-9.])[a-z](?= ?[.、:)]))"
+    r"(?: ?(?P<mark>[.、:)。﹒·,])|(?P<dash>-))?"
+)
+_EDGE = " \t\n\r\xa0\u3000"
+_SEPARATOR = re.compile(r"(?:\*\*|\$;\$|[|｜;；]|\n[ \t]*[-*+•])$")
+# What stands before a label says how likely it is to be one.
+_LINE, _SEPARATED, _SPACE, _GLUED, _IN_WORD = 4, 3, 2, 1, 0
+
+
+class _Label(NamedTuple):
+    start: int
+    end: int
+    style: str
+    boundary: int
+    score: int
+    previous: "_Label | None"
+
+
+def _boundary(text: str, start: int) -> int:
+    before = text[max(0, start - 12) : start]
+    trimmed = before.rstrip(" \xa0")
+    if not trimmed or trimmed.rstrip("\t-*+• ").endswith("\n") or trimmed.strip() in ("-", "**"):
+        return _LINE
+    if trimmed.endswith(("\t", ";", "|", "**")) or len(before) - len(trimmed) > 1:
+        return _SEPARATED
+    if trimmed != before:
+        return _SPACE
+    return _IN_WORD if before[-1].isascii() and before[-1].isalnum() else _GLUED
+
+
+def _gain(style: str, boundary: int, previous: _Label | None) -> int:
+    """The evidence for one label. A doubtful one is negative, and needs a later one to carry it."""
+    marked = style[0] not in " -,"
+    if previous is None:
+        return boundary + (2 if marked else -3)
+    alike = style == previous.style
+    placed_alike = boundary == previous.boundary
+    if marked:
+        return boundary + (3 if alike else -2) + placed_alike
+    if alike:
+        return boundary - 1 + placed_alike
+    return 1 if boundary >= _SEPARATED else -3
+
+
+def _best_chain(text: str) -> list[_Label]:
+    """The run of labels A, B, C … with the most evidence, found in one pass."""
+    # For each letter, the best run that ends in it, by the style and place of that label.
+    runs: list[dict[tuple[str, int], _Label]] = [{} for _ in LABELS]
+    best: _Label | None = None
+    for match in _CANDIDATE.finditer(text):
+        letter = match["enclosed"] or match["letter"]
+        index = LABELS.index(letter.upper())
+        if index and not runs[index - 1]:
+            continue
+        mark = "(" if match["enclosed"] else match["mark"] or match["dash"] or " "
+        style = mark + ("a" if letter.islower() else "A")
+        start, end = match.span()
+        boundary = _boundary(text, start)
+        if mark in " -," and boundary == _IN_WORD:
+            continue
+        if mark == " " and boundary < _SEPARATED and re.match("[A-Za-z]", text[end : end + 1]):
+            continue
+        choices: list[_Label | None] = [None]
+        if index:
+            choices = [run for run in runs[index - 1].values() if run.style[1] == style[1]]
+        for previous in choices:
+            score = _gain(style, boundary, previous)
+            if previous:
+                empty = start - previous.end < 4 and not text[previous.end : start].strip()
+                score += previous.score - 6 * empty
+            label = _Label(start, end, style, boundary, score, previous)
+            rival = runs[index].get((style, boundary))
+            if rival is None or score > rival.score or (score == rival.score and not index):
+                runs[index][style, boundary] = label
+            if previous and (best is None or score > best.score):
+                best = label
+    chain: list[_Label] = []
+    while best:
+        chain.insert(0, best)
+        best = best.previous
+    return chain
+
+
+def _trim(text: str) -> str:
+    text = text.strip(_EDGE)
+    separator = _SEPARATOR.search(text, max(0, len(text) - 12))
+    return text[: separator.start()].rstrip(_EDGE) if separator else text
+
+
+def split_options(text: str) -> tuple[str, dict[str, str]]:
+    """Split a text into its stem and its options, which are empty if it has none."""
+    chain = _best_chain(fold_width(text))
+    if not chain or chain[-1].score < 7:
+        return text.strip(), {}
+    ends = [label.start for label in chain[1:]] + [len(text)]
+    bodies = [_trim(text[label.end : end]) for label, end in zip(chain, ends, strict=True)]
+    if chain[-1].boundary < _LINE and 2 * sum(map(bool, bodies)) <= len(bodies):
+        return text.strip(), {}  # A list of letters in a sentence: A、B、C三地.
+    return _trim(text[: chain[0].start]), dict(zip(LABELS, bodies, strict=False))
