@@ -1,0 +1,25 @@
+"""From answers to scores with intervals."""
+
+from keju.metrics.accuracy import ACCURACY, PART_ACCURACY, POINTS, mean_over
+from keju.metrics.classes import MACRO_F1, QUALBENCH_F1, WEIGHTED_F1
+from keju.metrics.marking import is_right
+from keju.metrics.metric import Attempt, Metric, mean_metric
+from keju.metrics.paired import Difference, PairedTally
+from keju.metrics.scoreboard import Scoreboard
+
+__all__ = [
+    "ACCURACY",
+    "MACRO_F1",
+    "PART_ACCURACY",
+    "POINTS",
+    "QUALBENCH_F1",
+    "WEIGHTED_F1",
+    "Attempt",
+    "Difference",
+    "Metric",
+    "PairedTally",
+    "Scoreboard",
+    "is_right",
+    "mean_metric",
+    "mean_over",
+]

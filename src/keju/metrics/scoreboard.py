@@ -1,0 +1,118 @@
+"""Scores for a whole run and for each of its slices, fed one question at a time."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from keju.core.errors import InputError
+from keju.core.estimate import Estimate
+from keju.core.question import Question
+from keju.metrics.estimating import estimate, value_of
+from keju.metrics.metric import Attempt, Metric, Statistics
+from keju.metrics.tally import Tally, averaged, pattern_of
+
+if TYPE_CHECKING:
+    from keju.stats.resampling import Pattern
+
+# A facet with more values than this is an identifier, not a way to slice.
+_MOST_VALUES = 200
+
+
+class Scoreboard:
+    """`slice_metrics` are those of `metrics` that are also worked out for every slice."""
+
+    def __init__(
+        self, metrics: Sequence[Metric], *, slice_metrics: Sequence[Metric] = (), seed: int = 0
+    ) -> None:
+        names = [metric.name for metric in metrics]
+        for metric in metrics:
+            if names.count(metric.name) > 1:
+                raise InputError(f"Two metrics are named {metric.name!r}. Rename one of them.")
+        for metric in slice_metrics:
+            if metric not in metrics:
+                raise InputError(f"The slice metric {metric.name!r} must be among the metrics too.")
+        self._metrics = tuple(metrics)
+        self._sliced = [self._metrics.index(metric) for metric in slice_metrics]
+        self._seed = seed
+        self._overall = [Tally() for _ in metrics]
+        self._repeats: list[dict[int, Counter[Pattern]]] = [defaultdict(Counter) for _ in metrics]
+        # facet -> value -> (a metric's place, its tally); None once a facet has too many values.
+        self._slices: dict[str, dict[str, list[tuple[int, Tally]]] | None] = defaultdict(dict)
+
+    def add(self, attempts: Sequence[Attempt]) -> None:
+        """Count one question, given all its repeats and variants, which are averaged first."""
+        if not attempts:
+            return
+        question = attempts[0].question
+        if len(attempts) == 1:
+            patterns = [pattern_of(metric, attempts) for metric in self._metrics]
+        else:
+            patterns = [self._add_repeats(place, attempts) for place in range(len(self._metrics))]
+        for tally, pattern in zip(self._overall, patterns, strict=True):
+            if pattern:
+                tally.add(pattern, question.cluster)
+        if self._sliced:
+            self._add_to_slices(question, patterns)
+
+    def overall(self) -> dict[str, Estimate]:
+        return {
+            metric.name: replace(estimate(metric, tally, self._seed), sd=_sd(metric, repeats))
+            for metric, tally, repeats in zip(
+                self._metrics, self._overall, self._repeats, strict=True
+            )
+        }
+
+    def slices(self) -> dict[str, dict[str, dict[str, Estimate]]]:
+        """facet -> value -> metric, in the order first seen. The kind counts as a facet."""
+        return {
+            facet: {value: self._estimates(tallies) for value, tallies in values.items()}
+            for facet, values in self._slices.items()
+            if values
+        }
+
+    def _estimates(self, tallies: list[tuple[int, Tally]]) -> dict[str, Estimate]:
+        return {
+            self._metrics[place].name: estimate(self._metrics[place], tally, self._seed)
+            for place, tally in tallies
+        }
+
+    def _add_repeats(self, place: int, attempts: Sequence[Attempt]) -> Pattern:
+        """Note each repeat's statistics, and return their average."""
+        by_repeat: dict[int, list[Statistics]] = defaultdict(list)
+        for attempt in attempts:
+            by_repeat[attempt.repeat].append(self._metrics[place].statistics(attempt))
+        if len(by_repeat) > 1:
+            for repeat, statistics in by_repeat.items():
+                if pattern := averaged(statistics):
+                    self._repeats[place][repeat][pattern] += 1
+        return averaged(each for statistics in by_repeat.values() for each in statistics)
+
+    def _add_to_slices(self, question: Question, patterns: Sequence[Pattern]) -> None:
+        cluster = question.cluster
+        for facet, value in {**question.facets, "kind": question.kind.value}.items():
+            values = self._slices[facet]
+            if values is None:
+                continue
+            tallies = values.get(value)
+            if tallies is None:
+                if len(values) == _MOST_VALUES:
+                    self._slices[facet] = None
+                    continue
+                tallies = values[value] = [(place, Tally()) for place in self._sliced]
+            for place, tally in tallies:
+                if patterns[place]:
+                    tally.add(patterns[place], cluster)
+
+
+def _sd(metric: Metric, repeats: dict[int, Counter[Pattern]]) -> float | None:
+    """The sample standard deviation of the score between repeats."""
+    scores = [value_of(metric, list(each), list(each.values())) for each in repeats.values()]
+    values = [score for score in scores if score is not None]
+    if len(values) < 2:
+        return None
+    mean = math.fsum(values) / len(values)
+    return math.sqrt(math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1))

@@ -1,0 +1,64 @@
+"""Per-question statistics, kept as counts of distinct patterns and not as rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from keju.metrics.metric import Attempt, Metric, Statistics
+
+if TYPE_CHECKING:
+    from keju.stats.resampling import Pattern
+
+
+class Tally:
+    """The questions of one score. Its independent units are clusters and unclustered questions."""
+
+    __slots__ = ("_alone", "_clustered", "_clusters")
+
+    def __init__(self) -> None:
+        self._alone: dict[Pattern, int] = {}
+        self._clustered: dict[Pattern, int] = {}
+        self._clusters: dict[str, Pattern] = {}
+
+    def add(self, pattern: Pattern, cluster: str | None) -> None:
+        counts = self._clustered if cluster else self._alone
+        counts[pattern] = counts.get(pattern, 0) + 1
+        if cluster:
+            self._clusters[cluster] = _merged(self._clusters.get(cluster, ()), pattern)
+
+    def questions(self) -> Counter[Pattern]:
+        return Counter(self._alone) + Counter(self._clustered)
+
+    def units(self) -> dict[Pattern, int]:
+        """In a fixed order, so that a seed gives the same interval however the replies arrived."""
+        counts = Counter(self._alone) + Counter(self._clusters.values())
+        return {pattern: counts[pattern] for pattern in sorted(counts, key=repr)}
+
+
+def pattern_of(metric: Metric, attempts: Sequence[Attempt]) -> Pattern:
+    """One question's statistics, averaged over its attempts; empty if the metric leaves it out."""
+    if len(attempts) == 1:
+        return tuple(metric.statistics(attempts[0]).items())
+    return averaged(map(metric.statistics, attempts))
+
+
+def averaged(statistics: Iterable[Statistics]) -> Pattern:
+    scored = [tuple(each.items()) for each in statistics if each]
+    return tuple((key, total / len(scored)) for key, total in _summed(sorted(scored, key=repr)))
+
+
+def _summed(patterns: Iterable[Pattern]) -> Pattern:
+    totals: dict[Hashable, float] = {}
+    for pattern in patterns:
+        for key, value in pattern:
+            totals[key] = totals.get(key, 0.0) + value
+    return tuple(sorted(totals.items(), key=repr))
+
+
+# The cache also lets clusters with equal sums share one tuple, which keeps them small.
+@lru_cache(maxsize=4096)
+def _merged(first: Pattern, second: Pattern) -> Pattern:
+    return _summed((first, second))
