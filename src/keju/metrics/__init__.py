@@ -2,13 +2,27 @@
 
 from keju.metrics.accuracy import ACCURACY, PART_ACCURACY, POINTS, mean_over
 from keju.metrics.classes import MACRO_F1, QUALBENCH_F1, WEIGHTED_F1
+from keju.metrics.explanations import EXPLANATION_METRICS
 from keju.metrics.marking import is_right
 from keju.metrics.metric import Attempt, Metric, mean_metric
+from keju.metrics.overlap import (
+    EM,
+    F1,
+    answer_texts,
+    bleu,
+    explanation_texts,
+    rouge,
+    span_em,
+    span_f1,
+)
 from keju.metrics.paired import Difference, PairedTally
 from keju.metrics.scoreboard import Scoreboard
 
 __all__ = [
     "ACCURACY",
+    "EM",
+    "EXPLANATION_METRICS",
+    "F1",
     "MACRO_F1",
     "PART_ACCURACY",
     "POINTS",
@@ -19,7 +33,13 @@ __all__ = [
     "Metric",
     "PairedTally",
     "Scoreboard",
+    "answer_texts",
+    "bleu",
+    "explanation_texts",
     "is_right",
     "mean_metric",
     "mean_over",
+    "rouge",
+    "span_em",
+    "span_f1",
 ]

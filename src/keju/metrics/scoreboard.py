@@ -12,7 +12,7 @@ from keju.core.errors import InputError
 from keju.core.estimate import Estimate
 from keju.core.question import Question
 from keju.metrics.estimating import estimate, value_of
-from keju.metrics.metric import Attempt, Metric, Statistics
+from keju.metrics.metric import Attempt, Metric
 from keju.metrics.tally import Tally, averaged, pattern_of
 
 if TYPE_CHECKING:
@@ -82,14 +82,15 @@ class Scoreboard:
 
     def _add_repeats(self, place: int, attempts: Sequence[Attempt]) -> Pattern:
         """Note each repeat's statistics, and return their average."""
-        by_repeat: dict[int, list[Statistics]] = defaultdict(list)
-        for attempt in attempts:
-            by_repeat[attempt.repeat].append(self._metrics[place].statistics(attempt))
+        patterns = tuple(pattern_of(self._metrics[place], (attempt,)) for attempt in attempts)
+        by_repeat: dict[int, list[Pattern]] = defaultdict(list)
+        for attempt, pattern in zip(attempts, patterns, strict=True):
+            by_repeat[attempt.repeat].append(pattern)
         if len(by_repeat) > 1:
-            for repeat, statistics in by_repeat.items():
-                if pattern := averaged(statistics):
+            for repeat, variants in by_repeat.items():
+                if pattern := variants[0] if len(variants) == 1 else averaged(tuple(variants)):
                     self._repeats[place][repeat][pattern] += 1
-        return averaged(each for statistics in by_repeat.values() for each in statistics)
+        return averaged(patterns)
 
     def _add_to_slices(self, question: Question, patterns: Sequence[Pattern]) -> None:
         cluster = question.cluster

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from keju.metrics.metric import Attempt, Metric, Statistics
+from keju.metrics.metric import Attempt, Metric
 
 if TYPE_CHECKING:
     from keju.stats.resampling import Pattern
@@ -42,12 +42,14 @@ def pattern_of(metric: Metric, attempts: Sequence[Attempt]) -> Pattern:
     """One question's statistics, averaged over its attempts; empty if the metric leaves it out."""
     if len(attempts) == 1:
         return tuple(metric.statistics(attempts[0]).items())
-    return averaged(map(metric.statistics, attempts))
+    return averaged(tuple(pattern_of(metric, (attempt,)) for attempt in attempts))
 
 
-def averaged(statistics: Iterable[Statistics]) -> Pattern:
-    scored = [tuple(each.items()) for each in statistics if each]
-    return tuple((key, total / len(scored)) for key, total in _summed(sorted(scored, key=repr)))
+@lru_cache(maxsize=4096)
+def averaged(patterns: tuple[Pattern, ...]) -> Pattern:
+    """The mean of those patterns that are not empty."""
+    scored = sorted(filter(None, patterns), key=repr)
+    return tuple((key, total / len(scored)) for key, total in _summed(scored))
 
 
 def _summed(patterns: Iterable[Pattern]) -> Pattern:
