@@ -1,0 +1,48 @@
+"""Models that run in this process, through Transformers. Torch waits for the first request."""
+
+from importlib.util import find_spec
+
+from keju.core.errors import InputError, ModelError
+from keju.core.options import ModelOptions
+from keju.models.local.checkpoint import find_checkpoint
+from keju.models.local.setup import Setup, choose_device, default_dtype
+from keju.models.local.worker import LocalModel
+from keju.models.model import LikelihoodModel, ModelCard
+
+__all__ = ["open_local"]
+
+MAX_TOKENS = 256
+MAX_TOKENS_WITH_REASONING = 8192
+# How many prompts the engine may sort into batches and shared prefixes at a time.
+WINDOW = 512
+
+
+def open_local(name: str, options: ModelOptions) -> LikelihoodModel:
+    """The model `hf/NAME`, where NAME is a hub model or a folder."""
+    if not all(find_spec(package) for package in ("torch", "transformers")):
+        raise ModelError(
+            f"hf/{name} needs torch and transformers, which are not installed. "
+            'In keju\'s folder, run: pip install ".[local]"'
+        )
+    if options.base_url:
+        raise InputError(
+            f"hf/{name} runs in this process, so --base-url does not apply. "
+            f"To ask a server, write openai/{name}."
+        )
+    checkpoint = find_checkpoint(name, options.revision)
+    device = choose_device(options.device)
+    cap = MAX_TOKENS_WITH_REASONING if checkpoint.reasons() else MAX_TOKENS
+    setup = Setup(
+        checkpoint,
+        device,
+        dtype=options.dtype or default_dtype(device, checkpoint),
+        temperature=float(options.temperature or 0),
+        max_tokens=options.max_tokens or cap,
+        trust_remote_code=options.trust_remote_code,
+    )
+    identity = {"model": checkpoint.name, "revision": checkpoint.revision, "dtype": setup.dtype}
+    if options.trust_remote_code and checkpoint.ships_code():
+        identity["code"] = "remote"
+    sampling = {"temperature": setup.temperature, "max_tokens": setup.max_tokens}
+    card = ModelCard(f"hf/{name}", identity, sampling, options.concurrency or WINDOW)
+    return LocalModel(card, setup)

@@ -1,0 +1,119 @@
+"""A model's files, in a folder or on the hub, and what can be told without loading them."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from keju.core.errors import InputError, ModelError
+from keju.models.local import hub
+from keju.models.local.fingerprint import fingerprint
+
+_SAFETENSORS = re.compile(r"(adapter_)?model[^/]*\.safetensors(\.index\.json)?")
+_TORCH_WEIGHTS = re.compile(r"(pytorch|adapter)_model[^/]*\.bin(\.index\.json)?")
+_COMPANIONS = re.compile(
+    r"[^/]*(config|token|vocab|merges|template)[^/]*\.(json|txt)"
+    r"|[^/]+\.(jinja|model|spm|tiktoken|codes|py)"
+)
+# Small enough to fetch on opening.
+_DESCRIPTIONS = ("tokenizer_config.json", "chat_template.jinja")
+_REASONING = re.compile(r"</?think>|enable_thinking|reasoning_effort|thinking_budget")
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """`revision` is a hub commit or a content hash. `remote` lists the hub's files to fetch."""
+
+    name: str
+    revision: str
+    folder: Path
+    remote: tuple[str, ...] = ()
+
+    def fetch(self) -> Path:
+        """The folder, with the weights in it."""
+        for file in self.remote:
+            hub.download(self.name, file, self.revision)
+        return self.folder
+
+    def settings(self, file: str) -> dict[str, Any]:
+        """One of the folder's JSON files; empty if there is none."""
+        path = self.folder / file
+        try:
+            value = json.loads(path.read_bytes()) if path.is_file() else {}
+        except (OSError, ValueError) as error:
+            raise ModelError(f"Cannot read {path}: {error}. Save the model again.") from error
+        if not isinstance(value, dict):
+            raise ModelError(f"{path} does not hold a JSON object. Save the model again.")
+        return value
+
+    def reasons(self) -> bool:
+        """Whether the chat template makes room for thinking before the answer."""
+        template = str(self.settings("tokenizer_config.json").get("chat_template"))
+        if (path := self.folder / "chat_template.jinja").is_file():
+            template = path.read_text("utf-8", "replace")
+        return bool(_REASONING.search(template))
+
+    def ships_code(self) -> bool:
+        files = ("config.json", "tokenizer_config.json")
+        return any("auto_map" in self.settings(file) for file in files)
+
+
+def find_checkpoint(name: str, revision: str | None) -> Checkpoint:
+    is_path = name.startswith(("/", ".", "~", "\\")) or PureWindowsPath(name).drive
+    if not is_path and not Path(name).is_dir():
+        return _on_hub(name, revision)
+    if revision:
+        raise InputError(f"--revision is for hub models, and {name} is a folder. Leave it out.")
+    return _in_folder(Path(name).expanduser().resolve())
+
+
+def _in_folder(folder: Path) -> Checkpoint:
+    if not folder.is_dir():
+        raise InputError(
+            f"There is no model folder at {folder}. Write hf/./NAME for a folder here, "
+            "hf//PATH for an absolute path, or hf/ORG/NAME for a hub model."
+        )
+    try:
+        files = _needed(_listing(folder), str(folder))
+        return Checkpoint(folder.name, fingerprint(folder, files), folder)
+    except OSError as error:
+        raise ModelError(f"Cannot read the model in {folder}: {error}.") from error
+
+
+def _on_hub(name: str, revision: str | None) -> Checkpoint:
+    try:
+        files = _needed(hub.listing(name, revision), f"The hub model {name}")
+        folder = hub.download(name, "config.json", revision).parent
+    except hub.HubError:
+        cached = hub.cached_folder(name, revision)
+        if cached is None or not _weights(_listing(cached)):
+            raise
+        return Checkpoint(name, cached.name, cached)
+    for file in _DESCRIPTIONS:
+        if file in files:
+            hub.download(name, file, folder.name)
+    return Checkpoint(name, folder.name, folder, tuple(files))
+
+
+def _listing(folder: Path) -> list[str]:
+    return [path.name for path in folder.iterdir() if path.is_file()]
+
+
+def _weights(files: list[str]) -> list[str]:
+    safe = list(filter(_SAFETENSORS.fullmatch, files))
+    return safe or list(filter(_TORCH_WEIGHTS.fullmatch, files))
+
+
+def _needed(listing: Iterable[str], place: str) -> list[str]:
+    """The files that make the model. Logs, optimiser states and other formats are left out."""
+    files = sorted(listing)
+    weights = _weights(files)
+    if not weights or "config.json" not in files:
+        lacks = "config.json" if weights else "weights (model.safetensors or pytorch_model.bin)"
+        raise ModelError(
+            f"{place} has no {lacks}. hf/ takes what Transformers' save_pretrained writes; "
+            "serve a GGUF file with Ollama or llama.cpp."
+        )
+    return [*filter(_COMPANIONS.fullmatch, files), *weights]

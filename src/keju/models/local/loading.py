@@ -1,0 +1,100 @@
+"""Chooses the engine for what a folder holds, and loads its weights."""
+
+import os
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub import utils as hub_utils
+
+from keju.core.errors import ModelError
+from keju.models.local.decoder import DecoderEngine
+from keju.models.local.engine import Engine, is_out_of_memory
+from keju.models.local.seq2seq import Seq2SeqEngine
+from keju.models.local.setup import Setup
+
+_WRITES_NO_TEXT = ("ForMaskedLM", "ForPreTraining", "Classification", "ForMultipleChoice")
+
+
+def load_engine(setup: Setup, check: Callable[[], None], notes: list[str]) -> Engine:
+    """`check` is called before each layer of the network, and raises to abandon the pass."""
+    _silence()
+    _require_device(setup.device)
+    folder = setup.checkpoint.fetch()
+    config = _from_folder(transformers.AutoConfig, folder, setup)
+    kind = _engine_for(config, setup)
+    tokenizer = _from_folder(transformers.AutoTokenizer, folder, setup)
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
+        raise ModelError(f"{folder} has no tokenizer. Save the model's tokenizer there too.")
+    network = _load_network(kind.loader, folder, setup)
+    for stack in network.modules():
+        if isinstance(stack, torch.nn.ModuleList):
+            for layer in stack:
+                layer.register_forward_pre_hook(lambda *_: check())
+    return kind(network, tokenizer, setup, check, notes)
+
+
+def _engine_for(config: Any, setup: Setup) -> type[Engine]:
+    for architecture in config.architectures or ():
+        if architecture.endswith(_WRITES_NO_TEXT):
+            raise ModelError(
+                f"{setup.checkpoint.name} is a {architecture}, which writes no text. "
+                "Name a decoder-only or a sequence-to-sequence language model."
+            )
+    return Seq2SeqEngine if config.is_encoder_decoder else DecoderEngine
+
+
+def _load_network(loader: Any, folder: Path, setup: Setup) -> Any:
+    try:
+        network, found = _from_folder(
+            loader, folder, setup, dtype=getattr(torch, setup.dtype), output_loading_info=True
+        )
+        network.to(setup.device)
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        raise ModelError(
+            f"{setup.checkpoint.name} does not fit on {setup.device} in {setup.dtype}. Use a "
+            "16-bit --dtype or another --device, or serve it with vLLM and use --base-url."
+        ) from error
+    if missing := sorted(found["missing_keys"]):
+        raise ModelError(
+            f"{folder} lacks {len(missing)} of the model's tensors, such as {missing[0]}, so its "
+            "replies would be random. Name a complete language model."
+        )
+    return network.eval()
+
+
+def _from_folder(loader: Any, folder: Path, setup: Setup, **settings: Any) -> Any:
+    try:
+        return loader.from_pretrained(folder, trust_remote_code=setup.trust_remote_code, **settings)
+    except ValueError as error:
+        if "trust_remote_code" not in str(error):
+            raise
+        raise ModelError(
+            f"{setup.checkpoint.name} needs to run Python code of its own. Read the code in "
+            f"{folder}, and if you trust it, add --trust-remote-code."
+        ) from error
+
+
+def _require_device(device: str) -> None:
+    kind, _, index = device.partition(":")
+    backend = getattr(torch, kind)
+    if not backend.is_available() or int(index or 0) >= backend.device_count():
+        raise ModelError(f"torch {torch.__version__} finds no {device} here. Try --device cpu.")
+
+
+def _silence() -> None:
+    """Leaves only download progress on standard error, unless the user asks for more."""
+    if os.environ.get("TRANSFORMERS_VERBOSITY"):
+        return
+    logging: Any = transformers.logging
+    show_downloads = not hub_utils.are_progress_bars_disabled()
+    logging.set_verbosity(logging.CRITICAL)
+    warnings.filterwarnings("ignore", module=r"(transformers|huggingface_hub)\.")
+    logging.disable_progress_bar()  # Turns off the hub's bars too.
+    if show_downloads:
+        hub_utils.enable_progress_bars()

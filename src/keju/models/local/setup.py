@@ -1,0 +1,51 @@
+"""Where and how a local model runs, settled without importing torch where that is possible."""
+
+import platform
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from keju.core.errors import InputError
+from keju.models.local.checkpoint import Checkpoint
+
+_DEVICE = re.compile(r"(cpu|cuda|mps|xpu)(:\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    checkpoint: Checkpoint
+    device: str
+    dtype: str
+    temperature: float
+    max_tokens: int
+    trust_remote_code: bool
+
+
+def choose_device(asked: str | None) -> str:
+    if asked:
+        if not _DEVICE.fullmatch(asked):
+            raise InputError(f"--device takes cpu, cuda, cuda:N, mps or xpu, not {asked!r}.")
+        return asked
+    if not _may_have_gpu():
+        return "cpu"
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _may_have_gpu() -> bool:
+    """Looks for a driver, since asking torch takes seconds."""
+    if platform.system() == "Darwin":
+        return platform.machine() == "arm64"
+    drivers = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and either under WSL
+    return any(Path(driver).exists() for driver in drivers) or bool(shutil.which("nvidia-smi"))
+
+
+def default_dtype(device: str, checkpoint: Checkpoint) -> str:
+    """float32 on a CPU, where half precision is slow; on a GPU, the checkpoint's own."""
+    config = checkpoint.settings("config.json")
+    own = config.get("dtype") or config.get("torch_dtype")
+    return str(own) if own in ("bfloat16", "float16") and "cpu" not in device else "float32"
