@@ -1,14 +1,20 @@
 """Read the answer that a reply states."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 
-from keju.core.errors import unknown_name
+from keju.core.errors import InputError, unknown_name
 from keju.core.exchange import Reading
-from keju.core.question import FALSE, TRUE, Kind
+from keju.core.question import FALSE, TRUE, Item, Kind
 
-UNFINISHED_REASONING = "unfinished-reasoning"
-_LINE = re.compile(r"(?:^|答案[:：是为])\s{0,4}([A-O]{1,15}|正确|错误|-?\d{1,30})(?![A-Za-z])")
+_KINDS = {kind.value: kind for kind in Kind}
+_PLAIN = re.compile(
+    r"\s{0,4}(?P<label>答案[:：] ?)?"
+    r"(?P<answer>(?P<letters>A?B?C?D?E?F?G?H?I?J?K?L?M?N?O?)|正确|错误|(?P<number>0|-?[1-9][0-9]{0,14}))"
+    r"。?\s{0,4}"
+)
+_VERDICTS = {"正确": TRUE, "错误": FALSE}
 
 
 def read_answer(
@@ -19,14 +25,71 @@ def read_answer(
     *,
     truncated: bool = False,
 ) -> Reading:
-    if kind not in list(Kind):
-        raise unknown_name("kind", kind, Kind)
-    body = reply.rpartition("</think>")[2]
-    if "<think>" in body:
-        return Reading(None, UNFINISHED_REASONING)
-    found = _LINE.search(body)
+    """The answer that `reply` states, with the rule that found it and its span. Never a guess.
+
+    `kind` is "single", "multiple", "truefalse", "number" or "open". `options` maps letters, in
+    either case, to their texts; without it any letter from A to O is accepted. `question` tells
+    whether the right or the wrong option is asked for. A `truncated` reply counts only if it had
+    already stated its answer.
+    """
+    for name, text in (("reply", reply), ("kind", kind), ("question", question)):
+        if not isinstance(text, str):
+            raise InputError(f"The {name} must be a string, not {type(text).__name__}.")
+    if kind not in _KINDS:
+        raise unknown_name("kind", kind, _KINDS)
+    if options is not None:
+        _check_options(options)
+    return read_item(reply, Item("", _KINDS[kind], question, options or {}), truncated)
+
+
+def read_item(reply: str, item: Item, truncated: bool) -> Reading:
+    plain = None if truncated or item.part_count > 1 else _read_plain(reply, item)
+    return plain or _full_reader()(reply, item, truncated)
+
+
+def explanation_of(reply: str, reading: Reading) -> str:
+    """The text after 解析： or 解释：, or else the reply without its statement of the answer.
+
+    Reasoning blocks and Markdown are removed; plain text is left exactly as it is.
+    """
+    from keju.reading.explanation import find_explanation
+
+    return find_explanation(reply, reading)
+
+
+def _read_plain(reply: str, item: Item) -> Reading | None:
+    """A short cut for a reply that is just what keju's prompts ask for, such as 答案：B."""
+    found = _PLAIN.fullmatch(reply)
     if not found:
-        return Reading(None, "no-statement")
-    offset = len(reply) - len(body)
-    answer = {"正确": TRUE, "错误": FALSE}.get(found[1], found[1])
-    return Reading(answer, "marked", (offset + found.start(1), offset + found.end(1)))
+        return None
+    answer: str | None = None
+    if item.kind is Kind.NUMBER:
+        answer = found["number"]
+    elif item.kind is Kind.TRUEFALSE:
+        answer = _VERDICTS.get(found["answer"])
+    elif item.kind is not Kind.OPEN and all(map(item.options.__contains__, found["answer"])):
+        answer = found["letters"]
+    if not answer:
+        return None
+    return Reading(answer, "marked" if found["label"] else "opening", found.span("answer"))
+
+
+@cache
+def _full_reader() -> Callable[[str, Item, bool], Reading]:
+    # Compiling the stages' patterns would otherwise slow the start of every command.
+    from keju.reading.stages import read_in_stages
+
+    return read_in_stages
+
+
+def _check_options(options: object) -> None:
+    example = 'Pass them as {"A": "…", "B": "…"}.'
+    if not isinstance(options, Mapping):
+        raise InputError(f"The options must be a mapping, not {type(options).__name__}. {example}")
+    for label, text in options.items():
+        if not (isinstance(label, str) and len(label) == 1 and label.isascii() and label.isalpha()):
+            raise InputError(f"The option label {label!r} is not a single letter. {example}")
+        if not isinstance(text, str):
+            raise InputError(f"Option {label} must be a string, not {type(text).__name__}.")
+    if len({label.upper() for label in options}) < len(options):
+        raise InputError(f"Two option labels differ only in case: {', '.join(options)}.")

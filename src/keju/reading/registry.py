@@ -7,7 +7,7 @@ from keju.core.errors import unknown_name
 from keju.core.exchange import Reading
 from keju.core.question import Item, Kind
 from keju.reading import published
-from keju.reading.reader import read_answer
+from keju.reading.reader import read_item
 
 DEFAULT_READER = "keju"
 
@@ -25,10 +25,6 @@ class Reader:
     read: Callable[[str, Item, bool], Reading]
 
 
-def _read_stated(reply: str, item: Item, truncated: bool) -> Reading:
-    return read_answer(reply, item.kind, item.options, item.text, truncated=truncated)
-
-
 def _published(
     rule: Callable[[str, Item], Reading], *, reads_verdict_words: bool = False
 ) -> Callable[[str, Item, bool], Reading]:
@@ -36,9 +32,10 @@ def _published(
 
     def read(reply: str, item: Item, truncated: bool) -> Reading:
         covers_verdict = reads_verdict_words or bool(item.options)
-        if item.kind.is_choice or (item.kind is Kind.TRUEFALSE and covers_verdict):
+        covered = item.kind.is_choice or (item.kind is Kind.TRUEFALSE and covers_verdict)
+        if covered and item.part_count == 1:
             return rule(reply, item)
-        return _read_stated(reply, item, truncated)
+        return read_item(reply, item, truncated)
 
     return read
 
@@ -46,7 +43,7 @@ def _published(
 READERS: dict[str, Reader] = {
     reader.name: reader
     for reader in (
-        Reader(DEFAULT_READER, 1, "The answer that the reply states, or none.", _read_stated),
+        Reader(DEFAULT_READER, 1, "The answer that the reply states, or none.", read_item),
         Reader(
             "first-capital",
             1,

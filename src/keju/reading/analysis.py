@@ -1,0 +1,141 @@
+"""Read a reply that judges the options one by one and never names its choice."""
+
+import re
+from typing import NamedTuple
+
+from keju.reading import vocabulary as words
+from keju.reading.options import Named, Options
+from keju.reading.patterns import CLOSER, any_of, scan
+from keju.reading.statement import Rule, Statement, as_worded, concludes
+
+_JUDGEMENT = (
+    rf"(?:(?P<unfitting>{any_of(words.UNFITTING)})|(?P<negated>{any_of(words.NEGATIONS)} ?)?"
+    rf"(?:(?P<fitting>{any_of(words.FITTING)})|(?P<wrong>{any_of(words.WRONG, words.WRONG_MARKS)})"
+    rf"|{any_of(words.RIGHT, words.RIGHT_MARKS)}))"
+)
+# A verdict that directly follows its letters: "A正确", "B项的说法是错误的".
+VERDICT = re.compile(
+    rf"(?:[ :.、(\x01]++|{CLOSER}|[的中这该两三四个]|the"
+    rf"|{any_of(words.OPTION_NOUNS, words.CLAIM_NOUNS, words.LINKS, words.FILLERS)}){{0,10}}?"
+    rf"{_JUDGEMENT}(?<![^ :.、项是A-Z]对)(?!(?<=对)[^的\W])"
+)
+# A verdict that closes a clause somewhere in an option's paragraph.
+_LOOSE_VERDICT = re.compile(
+    rf"{_JUDGEMENT}(?<![^不是\W]对)(?:题意|要求)?的?(?=[ ]?(?:[\n,;。.!:)]|\Z))"
+)
+_LETTER = re.compile(r"(?<![A-Za-z0-9\\_^])[A-Z]{1,15}(?![A-Za-z])")
+_REJECTED = re.compile(rf"{any_of(words.REJECTING_VERBS)}[了掉]? ?(?:选项|option )? ?\(?\Z")
+_AS_OPTION = re.compile(rf"{any_of(words.OPTION_NOUNS)} ?[({{]?\Z")
+_HEADING = re.compile(r"(?:\A|[\n;。:])[ (]*\Z")
+_AFTER_HEADING = re.compile(r"\}? ?(?:[.:、)]|选?项)")
+_PARAGRAPH_REACH = 600
+
+
+class _Verdict(NamedTuple):
+    """`on_fit` is set where it says that an option is the answer, rather than that it is true."""
+
+    positive: bool
+    on_fit: bool
+    named: Named
+
+
+def analysed(text: str, options: Options, *, single: bool) -> Statement | None:
+    """What the verdicts leave as the answer, or else the only option that the reply speaks of."""
+    mentions = _mentions(text, options)
+    verdicts: dict[str, _Verdict] = {}
+    limits = [named.start for named in mentions[1:]] + [len(text)]
+    for named, limit in zip(mentions, limits, strict=False):
+        if verdict := _verdict_on(text, named, limit):
+            verdicts.update(dict.fromkeys(named.letters, verdict))
+    if not verdicts:
+        return _only_mention(text, mentions)
+    letters = _chosen(text, verdicts, options, single=single)
+    if not letters:
+        return None
+    places = [verdicts[letter].named for letter in letters if letter in verdicts] or mentions
+    start, end = min(place.start for place in places), max(place.end for place in places)
+    return Statement(letters, Rule.ANALYSED, start, end)
+
+
+def is_positive(judgement: re.Match[str]) -> bool:
+    return not judgement["unfitting"] and bool(judgement["negated"]) == bool(judgement["wrong"])
+
+
+def _mentions(text: str, options: Options) -> list[Named]:
+    """The letters that stand for options, and not for a point, a set or a vitamin."""
+    mentions: list[Named] = []
+    for letter in scan(_LETTER, text):
+        if mentions and letter.start() < mentions[-1].end:
+            continue
+        named = options.letters_at(text, letter.start(), any_list=True)
+        if not named and _AS_OPTION.search(_before(text, letter.start())):
+            named = options.letters_at(letter[0], 0)
+            named = named and Named(named.letters, *letter.span())
+        if named and (
+            _heads_paragraph(text, named)
+            or VERDICT.match(text, named.end)
+            or _REJECTED.search(_before(text, named.start))
+        ):
+            mentions.append(named)
+    return mentions
+
+
+def _before(text: str, position: int) -> str:
+    return text[max(0, position - 20) : position]
+
+
+def _called_option(text: str, named: Named) -> bool:
+    after = text[named.end : named.end + 3].lstrip()
+    return after.startswith(("项", "选项")) or bool(_AS_OPTION.search(_before(text, named.start)))
+
+
+def _heads_paragraph(text: str, named: Named) -> bool:
+    return _called_option(text, named) or bool(
+        _AFTER_HEADING.match(text, named.end) and _HEADING.search(_before(text, named.start))
+    )
+
+
+def _verdict_on(text: str, named: Named, limit: int) -> _Verdict | None:
+    if _REJECTED.search(_before(text, named.start)):
+        return _Verdict(False, True, named)
+    found = VERDICT.match(text, named.end) or _LOOSE_VERDICT.search(
+        text, named.end, min(limit, named.end + _PARAGRAPH_REACH)
+    )
+    if not found or not as_worded(text, named.start, Statement("", Rule.ANALYSED, *found.span())):
+        return None
+    # 符合规定 says that an option is true; 符合题意, that it is the answer.
+    on_truth = found[0].endswith(("符合", "不符")) and "题" not in text[found.end() :][:3]
+    on_fit = bool(found["fitting"] or found["unfitting"]) and not on_truth
+    return _Verdict(is_positive(found), on_fit, named)
+
+
+def _chosen(text: str, verdicts: dict[str, _Verdict], options: Options, *, single: bool) -> str:
+    kept = [
+        letter
+        for letter, verdict in sorted(verdicts.items())
+        if verdict.positive == (verdict.on_fit or not options.asks_for_wrong)
+    ]
+    others = [letter for letter in verdicts if letter not in kept]
+    unjudged = [letter for letter in options.labels or "ABCD" if letter not in verdicts]
+    if not kept and len(unjudged) == 1:
+        return unjudged[0]
+    if not single or len(kept) == 1:
+        return "".join(kept)
+    last = max(verdicts.values(), key=lambda verdict: verdict.named.start)
+    # On a question that asks for the wrong option, "B正确" may still mean that B is the answer.
+    if not kept and len(others) == 1 and last.positive:
+        return others[0]
+    if len(others) == 1 and not unjudged and len(kept) > 1:
+        return others[0]
+    if kept and last.named.letters == "".join(kept) and concludes(text, last.named.start):
+        return last.named.letters
+    return "".join(kept) if others else ""
+
+
+def _only_mention(text: str, mentions: list[Named]) -> Statement | None:
+    if len({named.letters for named in mentions}) != 1:
+        return None
+    named = mentions[-1]
+    if len(named.letters) > 1 or not _called_option(text, named):
+        return None
+    return as_worded(text, named.start, Statement(named.letters, Rule.MENTIONED, *named[1:]))

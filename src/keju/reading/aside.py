@@ -1,0 +1,89 @@
+"""Stage one: set aside what is not the model's own answer, and fold the rest to one spelling."""
+
+import re
+from dataclasses import dataclass
+
+from keju.core.text import fold_width
+from keju.reading import vocabulary as words
+from keju.reading.patterns import any_of
+
+# Stands in for a character that was set aside, so that positions still hold.
+GAP = "\0"
+
+_TAG = "|".join(words.REASONING_TAGS)
+_REASONING_EDGE = re.compile(
+    rf"(?=[<\[◁])(?:(?P<open><(?:{_TAG})>|{any_of(words.REASONING_OPENERS)})"
+    rf"|</(?:{_TAG})>|{any_of(words.REASONING_CLOSERS)})",
+    re.IGNORECASE,
+)
+_MARKUP = re.compile(
+    r"""(?=[\0*_`$\\<\[\#>•\- \t\r\u200b\ufeff\ufe0f])(?:
+      [\0`$\r\u200b\ufeff\ufe0f]+ | \*{2,} | __+
+    | (?<![0-9)\ ])\* | \*(?![0-9(\ ])                # emphasis, but not a product
+    | \\(?:text(?:bf|it|rm)?|math(?:rm|bf|it|sf)|left|right|displaystyle|quad|n)(?![a-z])
+    | \\[()\[\],;!\ ]
+    | </?(?:b|i|u|p|em|strong|span|div)> | \[\^\d{1,3}\^?\]
+    | ^[\ \t]*+(?:\#++|>|[-*•](?=\ ))[\ \t]*          # headings, quotes and bullets
+    | (?<=[\ \t])[\ \t]+
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_FOLDED = str.maketrans(
+    {chr(code): fold_width(chr(code)) for code in (*range(0xFF01, 0xFF5F), 0x3000)}
+    | {pair[0]: pair[1] for pair in words.TRADITIONAL}
+    | {"\t": " ", "\xa0": " ", "−": "-", "﹣": "-", "∶": ":", "﹕": ":"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """`visible` is the reply with gaps for its reasoning; `text` is that, folded and unmarked."""
+
+    visible: str
+    text: str
+    unfinished_reasoning: bool
+
+    def span_in_reply(self, start: int, end: int) -> tuple[int, int]:
+        """Where a stretch of `text` stands in the reply."""
+        first, last = start, end - 1
+        for markup in _MARKUP.finditer(self.visible):
+            if markup.start() > last:
+                break
+            if markup.start() <= first:
+                first += len(markup[0])
+            last += len(markup[0])
+        return first, last + 1
+
+
+def set_aside(reply: str) -> Body:
+    visible, unfinished = without_reasoning(reply)
+    return Body(visible, plain(visible), unfinished)
+
+
+def plain(text: str) -> str:
+    """The text without Markdown and LaTeX dressing, in half-width and simplified characters."""
+    return fold(_MARKUP.sub("", text))
+
+
+def fold(text: str) -> str:
+    """Half-width and simplified characters, one for one."""
+    return text.translate(_FOLDED)
+
+
+def without_reasoning(reply: str) -> tuple[str, bool]:
+    """The reply with gaps for its reasoning blocks, and whether the last was never closed."""
+    pieces: list[str] = []
+    position, inside = 0, False
+    for edge in _REASONING_EDGE.finditer(reply):
+        if not edge["open"]:
+            # Where the chat template opened the block, only its end is in the reply.
+            if inside or not pieces:
+                pieces.append(GAP * (edge.end() - position))
+            else:
+                pieces.append(reply[position : edge.start()] + GAP * len(edge[0]))
+            position, inside = edge.end(), False
+        elif not inside:
+            pieces.append(reply[position : edge.start()])
+            position, inside = edge.start(), True
+    pieces.append(GAP * (len(reply) - position) if inside else reply[position:])
+    return "".join(pieces), inside

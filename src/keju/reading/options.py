@@ -1,0 +1,175 @@
+"""Recognise a question's options in a reply, by letter or by text."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from keju.reading import vocabulary as words
+from keju.reading.aside import plain
+from keju.reading.patterns import CLOSER, OPENER, any_of
+
+PLAUSIBLE_LETTERS = "ABCDEFGHIJKLMNO"
+# Hides an option's own words, which may hold letters and verdicts, from the patterns.
+QUOTED = "\x01"
+_SHORTEST_HIDDEN = 4
+_SIMILAR = 0.6
+
+_NOUN = any_of(words.OPTION_NOUNS)
+_LETTERS = re.compile(
+    rf"(?:{_NOUN} ?:? ?)?{OPENER}{{0,3}} ?(?P<run>[A-Z]{{1,15}}|[a-z]{{1,15}})(?![A-Za-z])"
+    rf"(?P<tail>(?: ?{CLOSER}){{0,3}}(?: ?[两三四]?个?选?项)?)"
+)
+_JOINER = re.compile(rf" ?(?:{any_of(words.JOINERS)} ?){{1,2}}|[./](?=[A-Z])| |\n(?=[A-Z]$)|", re.M)
+_ALTERNATIVE = re.compile(rf" ?{any_of(words.ALTERNATIVES)} ?")
+_IN_A_TERM = re.compile(
+    rf"[0-9_^]| ?[=∩∪≠]|\\[a-z]|-[A-Za-z]|'[a-z]| ?{any_of(words.TERM_ENDINGS)}"
+)
+_ENGLISH_WORD = re.compile(rf" (?!{any_of(words.AFTER_A_LETTER)})[A-Za-z]{{2}}")
+_AFTER_LOWER_CASE = re.compile(rf" ?(?:[\n.,;:。、<]|\Z|{any_of(words.JOINERS)}|[a-z]\b)")
+_ENDS_A_LIST = re.compile(rf" ?(?:[\n.,;:。、!<(]|\Z|{any_of(words.JOINERS)}|[A-Z]\b|[均都])")
+_PUNCTUATION = re.compile(r"[\W_]+")
+_FIELD = re.compile(r"[^\n。<]{0,300}")
+_TEXT_ENDS = re.compile(rf"{CLOSER}* ?(?:[\n,;。!<(]|\.(?!\d)|\Z)")
+_TEXT_JOINER = re.compile(rf"{CLOSER}?\s?{any_of(words.JOINERS)}?\s?{OPENER}?")
+_ASKS_FOR_WRONG = re.compile(rf"(?<!是){any_of(words.ASKS_FOR_WRONG)}")
+_CLAUSE = re.compile(r"[^\W\d_]{3}")
+_OPTION_LIST = re.compile(r"(?<![A-Za-z])A[.:、)]")
+
+
+class Named(NamedTuple):
+    """The options that a stretch of the reply names."""
+
+    letters: str
+    start: int
+    end: int
+
+
+class Options:
+    """A question's options as a reply may spell them."""
+
+    def __init__(self, options: Mapping[str, str], question: str) -> None:
+        self._given = options
+        self.question = question
+        self.labels = "".join(sorted(options)).upper()
+        self._accepted = frozenset(self.labels or PLAUSIBLE_LETTERS)
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """Each option's first line, folded like the reply, the longest first."""
+        lines = {
+            label.upper(): plain(text).strip().partition("\n")[0].rstrip("。.;, ")
+            for label, text in self._given.items()
+        }
+        ordered = sorted(lines.items(), key=lambda entry: -len(entry[1]))
+        return {label: text for label, text in ordered if text}
+
+    @cached_property
+    def asks_for_wrong(self) -> bool:
+        stem = _OPTION_LIST.split(plain(self.question[-600:]))[0]
+        clauses = [clause for clause in re.split("[。,?\n]", stem) if _CLAUSE.search(clause)]
+        return bool(clauses and _ASKS_FOR_WRONG.search(clauses[-1]))
+
+    def hide_in(self, text: str) -> str:
+        for option in self.texts.values():
+            if len(option) >= _SHORTEST_HIDDEN and not option.isascii():
+                text = text.replace(option, QUOTED * len(option))
+        return text
+
+    def letters_at(self, text: str, position: int, *, any_list: bool = False) -> Named | None:
+        """A letter or a list of letters. Unless `any_list`, "A，B不对" names A alone."""
+        first = self._run_at(text, position)
+        if not first:
+            return None
+        letters, last = first["run"].upper(), first
+        while joiner := _JOINER.match(text, last.end()):
+            more = self._run_at(text, joiner.end())
+            if not more or not set(letters).isdisjoint(more["run"].upper()):
+                break
+            loose = joiner[0].strip() in ("", ",", ";", ".")
+            if loose and not (any_list or _ENDS_A_LIST.match(text, more.end())):
+                break
+            if more["run"].islower() != first["run"].islower():
+                break
+            letters, last = letters + more["run"].upper(), more
+        return Named("".join(sorted(letters)), first.start("run"), last.end("run"))
+
+    def leaves_open(self, text: str, named: Named) -> bool:
+        """Whether the letters are offered as alternatives, as in "A或B" and "A/B/C/D"."""
+        alternative = _ALTERNATIVE.match(text, named.end)
+        if alternative and self._run_at(text, alternative.end()):
+            return True
+        return "/" in text[named.start : named.end] and self.are_all(named.letters)
+
+    def are_all(self, letters: str) -> bool:
+        return set(letters) >= set(self.labels or "ABCD")
+
+    def text_at(self, text: str, position: int) -> Named | None:
+        """One or more options given by their words alone."""
+        letters, end, start = "", position, position
+        while label := self._whole_text_at(text, start):
+            if label in letters:
+                break
+            letters, end = letters + label, start + len(self.texts[label])
+            joiner = _TEXT_JOINER.match(text, end)
+            start = joiner.end() if joiner else end
+        if letters and _TEXT_ENDS.match(text, end):
+            return Named("".join(sorted(letters)), position, end)
+        return None
+
+    def similar_at(self, text: str, position: int) -> Named | None:
+        """The one option that the sentence at `position` repeats nearly word for word."""
+        field = _FIELD.match(text, position)
+        if not field or len(field[0]) < _SHORTEST_HIDDEN:
+            return None
+        said = _bigrams(field[0])
+        close = [
+            label
+            for label, option in self.texts.items()
+            if _overlap(said, _bigrams(option)) >= _SIMILAR
+            and _decisive(field[0]) == _decisive(option)
+        ]
+        return Named(close[0], *field.span()) if len(close) == 1 else None
+
+    def _whole_text_at(self, text: str, position: int) -> str | None:
+        fitting = [label for label, own in self.texts.items() if text.startswith(own, position)]
+        if len(fitting) > 1 and self.texts[fitting[0]] == self.texts[fitting[1]]:
+            return None
+        return fitting[0] if fitting else None
+
+    def _run_at(self, text: str, position: int) -> re.Match[str] | None:
+        found = _LETTERS.match(text, position)
+        if not found:
+            return None
+        run, end = found["run"], found.end("run")
+        letters = run.upper()
+        if not self._accepted.issuperset(letters) or len(set(letters)) < len(letters):
+            return None
+        if list(letters) != sorted(letters) and (run.islower() or max(letters) > "F"):
+            return None
+        if found["tail"].strip() or self._own_text_follows(text, letters, end):
+            return found
+        if run.islower():
+            return found if _AFTER_LOWER_CASE.match(text, end) else None
+        is_word = run in ("A", "I") and found.start("run") - position < 2
+        if _IN_A_TERM.match(text, end) or (is_word and _ENGLISH_WORD.match(text, end)):
+            return None
+        return found
+
+    def _own_text_follows(self, text: str, label: str, position: int) -> bool:
+        own = self.texts.get(label)
+        return bool(own and text[position : position + len(own) + 1].lstrip().startswith(own))
+
+
+def _bigrams(text: str) -> set[str]:
+    bare = _PUNCTUATION.sub("", text).lower()
+    return {bare[index : index + 2] for index in range(len(bare) - 1)}
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
+def _decisive(text: str) -> list[str]:
+    """The negations and numbers, in which two like sentences must agree to say the same."""
+    return re.findall(r"[不无非未没]|\bnot\b|-?\d+", text)

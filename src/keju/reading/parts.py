@@ -1,0 +1,141 @@
+"""Divide the reply to a question that is asked once and answered in parts."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from keju.core.question import Item, Kind
+from keju.reading import vocabulary as words
+from keju.reading.options import PLAUSIBLE_LETTERS
+from keju.reading.patterns import any_of, scan
+from keju.reading.statement import MARK
+from keju.reading.weigh import NEW_QUESTION
+
+_CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
+_ORDINALS = "一二三四五六七八九十"
+_PART_NUMBER = re.compile(
+    rf"[(\[【](\d{{1,3}})[)\]】]|([{_CIRCLED}])"
+    rf"|第 ?(\d{{1,3}}|[{_ORDINALS}]) ?个?小?(?:空格?|[题问处])"
+    r"|(?:空格?|问题|[Qq]uestion|[Bb]lank|Q|#idiom) ?(\d{1,3})#?"
+    r"|(?<![^\s,;、。:】\]>A-Z|])(\d{1,3})(?:[.、):](?!\d)|(?= ?[A-Z]\b))"
+)
+_MARK = re.compile(rf"{MARK}[】\]>{{]? ?(?:依次|分别)?(?:[是为]|如下|is|are)? ?:?\s{{0,4}}")
+_EXPLAINED = re.compile(rf"{any_of(words.EXPLANATION_LABELS)}[:】]|{any_of(words.TURN_ENDS)}")
+_RUN = re.compile(
+    r"(?:(?:[\s,、;|/()]|<eoa>|\d{1,3}[-~]\d{1,3}[.:]?){0,9}[A-Z]{1,40}(?![a-z.:]\S)){1,60}"
+)
+_LETTER = re.compile("[A-Z]")
+_LIST_ITEM = (re.compile(r"[^\n;|]+"), re.compile(r"[^\n;|,、]+"), re.compile(r"[^\s;|,、]+"))
+_PART_REACH = 3000
+_LISTS_TRIED = 3
+
+
+class Part(NamedTuple):
+    answer: str
+    start: int
+    end: int
+
+
+Parts = list[Part | None]
+# Reads one part from the stretch between two positions.
+ReadPart = Callable[[int, int], Part | None]
+
+
+def find_parts(text: str, item: Item, read: ReadPart) -> Parts:
+    """The first way of dividing the reply that answers every part, or else the fullest."""
+    marks = scan(_MARK, text)
+    text = text[: _end_of_own_answer(text, marks, item.part_count)]
+    marks = [mark for mark in marks if mark.end() <= len(text)]
+    best: Parts = []
+    for parts in _divisions(text, marks, item, read):
+        if _stated(parts) > _stated(best):
+            best = parts
+        if _stated(best) == item.part_count:
+            break
+    return best + [None] * (item.part_count - len(best))
+
+
+def _end_of_own_answer(text: str, marks: list[re.Match[str]], count: int) -> int:
+    """A heading such as 问题2： belongs to a part; one without a number starts a new question."""
+    first = marks[0].end() if marks else 1
+    if len(marks) == count:
+        return len(text)
+    headings = (each for each in scan(NEW_QUESTION, text) if each.start() >= first)
+    return next((each.start() for each in headings if not re.search(r"\d", each[0])), len(text))
+
+
+def _divisions(
+    text: str, marks: list[re.Match[str]], item: Item, read: ReadPart
+) -> Iterator[Parts]:
+    count = item.part_count
+    labelled = [mark.end() for mark in marks]
+    for start in [*reversed(labelled[-_LISTS_TRIED:]), *labelled[:1], 0]:
+        explained = _EXPLAINED.search(text, start, start + _PART_REACH)
+        end = explained.start() if explained else min(len(text), start + _PART_REACH)
+        if not any(start < mark.start() < end for mark in marks) or start == 0:
+            yield _numbered(text, start, end, count, read, from_start=start > 0)
+        # A short list after one of several labels is one part's answer, not the first parts'.
+        listed = _listed(text, start, end, item, read)
+        if len(marks) < 2 or len(listed) == count:
+            yield listed
+    yield _numbered(text, 0, len(text), count, read, from_start=False)
+    ends = [mark.start() for mark in marks[1:]] + [len(text)]
+    fields = [
+        read(mark.start(), min(end, mark.end() + _PART_REACH))
+        for mark, end in zip(marks, ends, strict=False)
+    ]
+    if len(fields) != count:
+        closed = [part for part in fields if part and text[part.end : part.end + 8].count("<eoa>")]
+        fields = [*(closed or filter(None, fields))]
+    if len(fields) <= count:
+        yield fields
+
+
+def _numbered(
+    text: str, start: int, end: int, count: int, read: ReadPart, *, from_start: bool
+) -> Parts:
+    """Parts under their numbers, which may be the paper's own (36 to 40)."""
+    found = scan(_PART_NUMBER, text[start:end])
+    if not found or (from_start and text[start : start + found[0].start()].strip()):
+        return []
+    numbers = [_value(each) for each in found]
+    first = 1 if numbers[0] <= count else numbers[0]
+    heads = [
+        (number - first, each)
+        for number, each in zip(numbers, found, strict=True)
+        if 0 <= number - first < count
+    ]
+    parts: Parts = [None] * count
+    limits = [start + head.start() for _, head in heads[1:]] + [end]
+    for (index, head), limit in zip(heads, limits, strict=False):
+        begin = start + head.end()
+        parts[index] = read(begin, min(limit, begin + _PART_REACH)) or parts[index]
+    return parts
+
+
+def _value(number: re.Match[str]) -> int:
+    written = number[number.lastindex or 0]
+    if written.isdecimal():
+        return int(written)
+    return max(_CIRCLED.find(written), _ORDINALS.find(written)) + 1
+
+
+def _listed(text: str, start: int, end: int, item: Item, read: ReadPart) -> Parts:
+    """Parts in a row without numbers: "ACB", "甲；乙"."""
+    if item.kind is Kind.SINGLE and (run := _RUN.match(text, start, end)):
+        labels = "".join(item.options).upper() or PLAUSIBLE_LETTERS
+        letters = [Part(each[0], *each.span()) for each in _LETTER.finditer(text, *run.span())]
+        if len(letters) <= item.part_count and all(each.answer in labels for each in letters):
+            return [*letters]
+        return []
+    if _PART_NUMBER.match(text, start):
+        return []
+    for pattern in _LIST_ITEM:
+        entries = [each for each in pattern.finditer(text, start, end) if each[0].strip()]
+        if len(entries) == item.part_count:
+            return [read(*entry.span()) for entry in entries]
+    return []
+
+
+def _stated(parts: Parts) -> int:
+    return sum(part is not None for part in parts)

@@ -1,0 +1,36 @@
+"""Build patterns from the vocabulary, and scan with them in bounded work."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from itertools import islice
+
+# A reply with more matches than twice this is looping, and its middle says nothing new.
+_MATCHES_AT_EACH_END = 150
+
+OPENERS = "([{【〔「『“‘\"'"
+CLOSERS = ")]}】〕」』”’\"'"
+OPENER = f"[{re.escape(OPENERS)}]"
+CLOSER = f"[{re.escape(CLOSERS)}]"
+
+
+def any_of(*vocabularies: Iterable[str]) -> str:
+    """A pattern for any of the words, longest first. English ones match whole, in either case."""
+    words = sorted({word for each in vocabularies for word in each}, key=lambda w: (-len(w), w))
+    english = [_whole(word) for word in words if word[0].isascii() and word[0].isalpha()]
+    others = [re.escape(word) for word in words if not (word[0].isascii() and word[0].isalpha())]
+    if english:
+        others.append(f"(?<![A-Za-z])(?ai:{'|'.join(english)})")
+    # Testing the first character alone is several times faster than trying each word.
+    initials = {case for word in words for case in (word[0], word[0].upper())}
+    return f"(?:(?=[{re.escape(''.join(sorted(initials)))}])(?:{'|'.join(others)}))"
+
+
+def scan(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """The matches in order, without the middle ones of a reply that loops."""
+    matches = pattern.finditer(text)
+    return [*islice(matches, _MATCHES_AT_EACH_END), *deque(matches, _MATCHES_AT_EACH_END)]
+
+
+def _whole(word: str) -> str:
+    return re.escape(word) + ("(?![a-z])" if word[-1].isalpha() else "")

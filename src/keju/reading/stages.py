@@ -1,0 +1,89 @@
+"""The three stages in order: set aside, find statements, weigh them."""
+
+import re
+from functools import partial
+
+from keju.core.exchange import Reading
+from keju.core.question import FORM_FACET, PART_SEPARATOR, SHORT_ANSWER, Item, Kind
+from keju.reading.aside import Body, set_aside
+from keju.reading.choice import ChoiceFinder
+from keju.reading.number import find_numbers
+from keju.reading.open_answer import read_open, read_whole
+from keju.reading.options import Options
+from keju.reading.parts import Part, find_parts
+from keju.reading.statement import Rule, Statement
+from keju.reading.truefalse import find_verdicts
+from keju.reading.unread import CUT_OFF, NO_STATEMENT, UNFINISHED_REASONING
+from keju.reading.weigh import weigh
+
+_MAY_GO_ON = re.compile(r"[ 、,.和与及/]{0,3}\Z")
+
+
+def read_in_stages(reply: str, item: Item, truncated: bool) -> Reading:
+    if item.kind is Kind.OPEN and item.facets.get(FORM_FACET) == SHORT_ANSWER:
+        return read_whole(reply, truncated)
+    if item.part_count > 1:
+        return _read_parts(set_aside(reply), item, truncated)
+    if item.kind is Kind.OPEN:
+        return read_open(reply, truncated)
+    body = set_aside(reply)
+    standing = _standing(body.text, item.kind, Options(item.options, item.text))
+    if not standing or standing.answer is None:
+        return _unread(body)
+    if truncated and not _was_stated(body.text, standing, item.kind):
+        return Reading(None, CUT_OFF)
+    span = body.span_in_reply(standing.start, standing.end)
+    return Reading(standing.answer, standing.rule.label, span)
+
+
+def _standing(text: str, kind: Kind, options: Options) -> Statement | None:
+    if kind is Kind.NUMBER:
+        statements = find_numbers(text, options.question)
+    elif kind is Kind.TRUEFALSE:
+        statements = find_verdicts(text, options)
+    else:
+        statements = ChoiceFinder(text, options, single=kind is Kind.SINGLE).statements()
+    return weigh(text, statements)
+
+
+def _unread(body: Body) -> Reading:
+    return Reading(None, UNFINISHED_REASONING if body.unfinished_reasoning else NO_STATEMENT)
+
+
+def _was_stated(text: str, statement: Statement, kind: Kind) -> bool:
+    """Whether a reply that was cut off had stated its answer, and all of it."""
+    if kind is Kind.NUMBER and statement.rule is Rule.CONCLUDED:
+        return False  # Every step of a calculation may begin with 所以.
+    return statement.rule >= Rule.OPENING and not _may_go_on(text, statement.end, kind)
+
+
+def _may_go_on(text: str, end: int, kind: Kind) -> bool:
+    return kind not in (Kind.SINGLE, Kind.TRUEFALSE) and bool(_MAY_GO_ON.match(text, end))
+
+
+def _read_parts(body: Body, item: Item, truncated: bool) -> Reading:
+    read = partial(_read_part, body, item.kind, Options(item.options, ""), truncated)
+    parts = find_parts(body.text, item, read)
+    stated = [part for part in parts if part]
+    if not stated:
+        return _unread(body)
+    span = body.span_in_reply(min(part.start for part in stated), max(part.end for part in stated))
+    return Reading(
+        PART_SEPARATOR.join(part.answer if part else "" for part in parts), "parts", span
+    )
+
+
+def _read_part(
+    body: Body, kind: Kind, options: Options, truncated: bool, start: int, end: int
+) -> Part | None:
+    text = body.text[start:end]
+    cut_off = truncated and end == len(body.text)
+    if kind is Kind.OPEN:
+        first, last = body.span_in_reply(start, end)
+        answer = read_open(body.visible[first:last].lstrip(":：、.． "), cut_off).answer or ""
+        answer = answer.replace("|", " ").rstrip("；;，,、。 ")
+        return Part(answer, start, end) if answer else None
+    found = _standing(text.rstrip(" \n;,、|"), kind, options)
+    if not found or not found.answer or (cut_off and not _was_stated(text, found, kind)):
+        return None
+    return Part(found.answer, start + found.start, start + found.end)

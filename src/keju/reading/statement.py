@@ -1,0 +1,82 @@
+"""A statement of an answer, and the wording around it that tells how firmly it is made."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from keju.reading import vocabulary as words
+from keju.reading.patterns import CLOSER, OPENER, any_of
+
+
+class Rule(IntEnum):
+    """How a statement was found, from the weakest to the firmest."""
+
+    MENTIONED = 1
+    OPTION_TEXT = 2
+    RESTATED = 3
+    ANALYSED = 4
+    PASSING = 5
+    OPENING = 6
+    CONCLUDED = 7
+    MARKED = 8
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+class Statement(NamedTuple):
+    """`answer` is None where the reply states that it has none."""
+
+    answer: str | None
+    rule: Rule
+    start: int
+    end: int
+
+
+# An answer's label, such as 答案, <answer>, \boxed{ or a line's own 答:.
+MARK = (
+    rf"(?:{any_of(words.ANSWER_NOUNS)}(?<!</answer)(?: to (?:this|the) question)?"
+    rf"|\\boxed|\\fbox|(?<![^\n ,。【\[]){any_of(words.ANSWER_LABELS)}(?= ?[:】\]]))"
+)
+# What may stand between a cue and its answer.
+BRIDGE = re.compile(
+    rf"(?:[\s>]|{CLOSER}|{OPENER}|(?P<link>{any_of(words.LINKS)})|{any_of(words.FILLERS)}"
+    r"|——?|-(?= )){0,24}"
+)
+CLAUSE_END = re.compile(r" ?(?:[\n,;。!<)\]】}”\"'、:(—]|\.(?!\d)|\Z)")
+
+_LOOK_BACK = 60
+_SENTENCE_BREAK = re.compile(r"[\n。!?;]|\. ")
+_SUPPOSITION = re.compile(rf"(?<![错有无失]){any_of(words.SUPPOSITIONS)}(?!干)")
+_CONCLUSION = re.compile(rf"(?<![事缘]){any_of(words.CONCLUSIONS)}(?![意障事])")
+_HEDGE = re.compile(any_of(words.HEDGES))
+_ASKED = re.compile(rf"{CLOSER}* ?[吗呢]?\?|吗")
+
+
+def sentence_before(text: str, position: int) -> str:
+    return _SENTENCE_BREAK.split(text[max(0, position - _LOOK_BACK) : position])[-1]
+
+
+def concludes(text: str, position: int) -> bool:
+    """Whether the sentence draws a conclusion before it reaches `position`."""
+    return bool(_CONCLUSION.search(sentence_before(text, position)))
+
+
+def as_worded(text: str, cue: int, found: Statement) -> Statement | None:
+    """The statement as its sentence makes it: not at all if asked or supposed, weakly if hedged."""
+    if _ASKED.match(text, found.end):
+        return None
+    lead_in = _CONCLUSION.split(sentence_before(text, cue))[-1]
+    clause = lead_in.rpartition(",")[2]
+    if _SUPPOSITION.search(clause):
+        return None
+    if _SUPPOSITION.search(lead_in) or _HEDGE.search(clause + text[cue : found.start]):
+        return found._replace(rule=min(found.rule, Rule.PASSING))
+    return found
+
+
+def past_bridge(text: str, position: int) -> tuple[int, bool]:
+    """Where an answer would start after a cue, and whether a word such as 是 leads to it."""
+    bridge = BRIDGE.match(text, position)
+    return (bridge.end(), bool(bridge["link"])) if bridge else (position, False)

@@ -1,0 +1,5 @@
+"""The rule names of a reading that has no answer."""
+
+NO_STATEMENT = "no-statement"
+UNFINISHED_REASONING = "unfinished-reasoning"
+CUT_OFF = "cut-off"

@@ -1,0 +1,110 @@
+"""The words that the reader knows. To teach it a wording, add a word here.
+
+Words are in simplified characters, half-width punctuation and lower case, since replies are folded
+to that form first. Entries are separated by spaces; `~` stands for a space inside one.
+"""
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(word.replace("~", " ") for word in text.split())
+
+
+# Each pair is a traditional character and the simplified one that it is read as.
+TRADITIONAL = _words(
+    "選选 項项 確确 錯错 誤误 對对 為为 爲为 應应 該该 擇择 題题 問问 說说 説说 敘叙 與与 終终 "
+    "結结 論论 綜综 總总 計计 額额 萬万 億亿 兩两 負负 點点 釋释 這这 個个 斷断 無无 沒没 當当 "
+    "適适 準准 並并 約约 於于 體体 請请 設设 則则 們们 認认 覺觉 實实 陳陈 觀观 佈布 條条 僅仅 "
+    "號号 幣币 貳贰 參参 陸陆 來来 過过 還还 嗎吗 裡里 現现 滿满 屬属 較较 極极 會会 後后 開开 "
+    "關关 係系 數数 歉歉 慮虑 據据 從从 給给 剛刚 見见 貼贴 辦办 詳详 夠够 樣样 據据"
+)
+
+# What is set aside.
+REASONING_TAGS = _words("think thinking thought reasoning seed:think")
+REASONING_OPENERS = _words("◁think▷ [think] <|channel|>analysis <|begin_of_thought|>")
+REASONING_CLOSERS = _words("◁/think▷ [/think] <|channel|>final<|message|> <|end_of_thought|>")
+ANSWER_ENDS = _words("<eoa> </answer>")
+TURN_ENDS = _words("</s> <|endoftext|> <|end|> <|user|> <|im_end|> <|eot_id|>")
+NEW_QUESTION_HEADS = _words("下一题 下一个问题 题目 问题 问 例题 习题 question q human user 用户")
+QUESTION_WORDS = _words("下列 以下 下面 哪 which")
+
+# What introduces an answer.
+ANSWER_NOUNS = _words("答案 answer answers")
+ANSWER_LABELS = _words("答 回答 结论 判断 判断结果 选项 选择 final")
+TEXT_LABELS = _words(
+    "答 回答 译文 翻译 翻译结果 修改后 改正后 修改后的句子 正确的句子 正确句子 translation"
+)
+EXPLANATION_LABELS = _words(
+    "解析 解释 答案解析 理由 分析 说明 原因 详解 注 注释 explanation reason reasoning note"
+)
+CHOOSING_VERBS = _words("选 选择 选出 choose select pick go~with")
+CHOOSERS = _words("故 应 应该 应当 本题 此题 该题 这题 我 我会 则 只能 要 i i~would i'd i~will we")
+OPTION_NOUNS = _words("选项 选择 option options choice choices")
+CLAIM_NOUNS = _words(
+    "说法 叙述 表述 描述 陈述 判断 判断题 观点 命题 论述 这句话 该句 一项 一个 项 "
+    "statement statements claim one"
+)
+LINKS = _words("是 为 即 有 包括 如下 选 选择 : = → is are be")
+FILLERS = _words(
+    "应该 应当 应 就 则 也 都 均 只 还 仍 仍然 依然 确实 显然 其实 必然 一定 可能 大概 最 很 分别 "
+    "修改 更正 改 should would must will likely most probably indeed therefore thus clearly also "
+    "actually both all"
+)
+CONCLUSIONS = _words(
+    "综上 因此 所以 故 可见 总之 由此 综合 最终 总结 结论 therefore thus hence so in~conclusion "
+    "in~summary overall finally"
+)
+CORRECTIONS = _words(
+    "等等, 等一下 不对, 不对。 不对! 更正 纠正 修正 改为 改选 重新 抱歉 对不起 搞错 弄错 看错 算错 "
+    "说错 再想 仔细想 wait actually correction sorry on~second~thought"
+)
+# A statement that follows one of these in its clause is supposed or quoted, not made.
+SUPPOSITIONS = _words(
+    "如果 假如 假设 若 要是 例如 比如 示例 格式 形如 有人 误 容易 if suppose e.g. for~example "
+    "such~as format"
+)
+HEDGES = _words("可能 似乎 也许 或许 初步 乍看 might may maybe perhaps seems")
+REFUSALS = _words(
+    "无法判断 无法确定 无法回答 不能确定 不确定 不知道 无正确 没有正确 不存在 都不 均不 "
+    "none cannot can't"
+)
+
+# Option letters.
+JOINERS = _words("、 , ; & + 和 与 及 以及 还有 and")
+ALTERNATIVES = _words("或 或者 还是 or")
+# A capital before one of these is part of a term, such as B超.
+TERM_ENDINGS = _words(
+    "公司 企业 银行 型 类 级 区 市 县 省 国 村 地 超 股 族 点 组 先生 女士 某 细胞 淋巴 端 盘 语言"
+)
+# English words that may follow the letter A or I; before any other it is an article or a pronoun.
+AFTER_A_LETTER = _words("is are was and or because since as seems would only")
+
+# Verdicts on a claim or an option.
+RIGHT = _words("正确 对 准确 无误 没错 没有错 成立 属实 恰当 合理 correct right true accurate")
+WRONG = _words("错误 错 有误 不妥 incorrect wrong false inaccurate untrue")
+FITTING = _words(
+    "符合题意 符合题目 符合要求 符合 合题意 当选 入选 应选 可选 合适 最佳 贴切 "
+    "best appropriate suitable"
+)
+UNFITTING = _words("排除 不选 不当选 不符 无关")
+REJECTING_VERBS = _words("排除 不选 不是 而非 eliminate exclude rule~out")
+NEGATIONS = _words("不 不是 并非 非 不太 不够 不完全 不一定 不能 不算 not isn't")
+DEGREES = _words("完全 基本 基本上 大致 大体 并 completely entirely basically")
+RIGHT_MARKS = _words("√ ✓ ✔ ✅")
+WRONG_MARKS = _words("× ✗ ✘ ❌")
+# These are verdicts only when they stand alone.
+YES = _words("是 是的 是~的 对的 真 yes t y")
+NO = _words("否 不 不是 不是的 假 没有 no f n x")
+# A question with one of these in its last sentence asks for the option that is wrong.
+ASKS_FOR_WRONG = _words(
+    "错误 不正确 有误 不对 不准确 不恰当 不合理 不当 不妥 不符 不成立 不属于 不包括 不能 不是 "
+    "不可 不得 不应 不构成 incorrect false not except wrong"
+)
+
+# Numbers.
+RESULT_NOUNS = _words("结果 金额 result")
+TOTALS = _words("总金额 总额 总数 总计 共计 合计 总共 一共 共 总价值 total")
+NUMBER_LINKS = _words("为 是 等于 得 约 达 有 需要 共 计 = ≈ : is are of be equals")
+NUMBER_FILLERS = _words("人民币 大约 约 ¥ ￥ rmb about approximately")
+# A number beside one of these names something, and is no quantity.
+ORDINAL_PREFIXES = _words("第 步骤 step")
+DATE_UNITS = _words("年 月")

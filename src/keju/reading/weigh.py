@@ -1,0 +1,50 @@
+"""Stage three: of all the statements in a reply, choose the one that stands."""
+
+import re
+
+from keju.reading import vocabulary as words
+from keju.reading.patterns import any_of
+from keju.reading.statement import Rule, Statement
+
+NEW_QUESTION = re.compile(
+    rf"{any_of(words.TURN_ENDS)}|下一题"
+    rf"|\n ?[\[【<]?{any_of(words.NEW_QUESTION_HEADS)} ?\d{{0,3}} ?[:】\]>]"
+)
+# A stem and then a list of options is a new question even without a heading.
+_NEW_STEM = re.compile(
+    rf"(?:\?|\( ?\)|{any_of(words.QUESTION_WORDS)}[^\n。?]{{0,40}}[是有]:?)"
+    r"[。.]?\s{0,4}\(?A[.:、)][^\n]{1,200}?\s{0,4}\(?B[.:、)]"
+)
+_ANSWER_END = re.compile(any_of(words.ANSWER_ENDS))
+CORRECTION = re.compile(any_of(words.CORRECTIONS))
+_CORRECTION_REACH = 120
+
+
+def weigh(text: str, statements: list[Statement]) -> Statement | None:
+    """The last of the firmest statements, or a later one that corrects it."""
+    ordered = sorted(statements, key=lambda statement: (statement.start, statement.rule))
+    limit = _end_of_own_answer(text, ordered)
+    standing: Statement | None = None
+    for statement in ordered:
+        if statement.start >= limit:
+            break
+        if not standing or statement.rule >= standing.rule or _corrects(text, standing, statement):
+            standing = statement
+    return standing
+
+
+def _end_of_own_answer(text: str, ordered: list[Statement]) -> int:
+    """Where the model, having answered, goes on to a question of its own."""
+    first = next((each for each in ordered if each.rule >= Rule.OPENING), None)
+    if not first or first is ordered[-1]:
+        return len(text)
+    ends = [NEW_QUESTION.search(text, first.end), _NEW_STEM.search(text, first.end)]
+    closed = _ANSWER_END.search(text, first.end)
+    if closed and not CORRECTION.search(text, closed.end(), closed.end() + _CORRECTION_REACH):
+        ends.append(closed)
+    return min((end.start() for end in ends if end), default=len(text))
+
+
+def _corrects(text: str, earlier: Statement, later: Statement) -> bool:
+    reach = max(earlier.end, later.start - _CORRECTION_REACH)
+    return later.rule >= Rule.PASSING and bool(CORRECTION.search(text, reach, later.start))
