@@ -28,7 +28,7 @@ _DECODER = {**_LAYERS, "num_key_value_heads": 2, "initializer_range": 0.3}
 SHAPES = {
     "llama": _DECODER,
     "mistral": {**_DECODER, "sliding_window": 24},
-    "lfm2": {**_DECODER, "layer_types": ["conv", "full_attention"]},
+    "lfm2": {**_DECODER, "layer_types": ["full_attention", "conv"], "initializer_range": 0.5},
     "gpt2": {"n_embd": 32, "n_layer": 2, "n_head": 4, "initializer_range": 0.3},
     "t5": {
         "d_model": 32,

@@ -1,6 +1,7 @@
 """A model's files, in a folder or on the hub, and what can be told without loading them."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -60,13 +61,21 @@ class Checkpoint:
         return any("auto_map" in self.settings(file) for file in files)
 
 
-def find_checkpoint(name: str, revision: str | None) -> Checkpoint:
+def folder_named(name: str) -> Path | None:
+    """None if the name is a hub model's."""
     is_path = name.startswith(("/", ".", "~", "\\")) or PureWindowsPath(name).drive
-    if not is_path and not Path(name).is_dir():
+    if not is_path and not os.path.isdir(name):  # noqa: PTH112 - Path raises on an overlong name.
+        return None
+    return Path(os.path.expanduser(name)).resolve()  # noqa: PTH111 - and on an unknown user.
+
+
+def find_checkpoint(name: str, revision: str | None) -> Checkpoint:
+    folder = folder_named(name)
+    if folder is None:
         return _on_hub(name, revision)
     if revision:
         raise InputError(f"--revision is for hub models, and {name} is a folder. Leave it out.")
-    return _in_folder(Path(name).expanduser().resolve())
+    return _in_folder(folder)
 
 
 def _in_folder(folder: Path) -> Checkpoint:

@@ -41,6 +41,8 @@ class DecoderEngine(Engine):
         super().__init__(*arguments)
         self._store = PrefixStore()
         self._accepts = inspect.signature(self.network.forward).parameters
+        # Transformers renamed this argument in the course of version 5.
+        self._cache_key = "cache" if "cache" in self._accepts else "past_key_values"
         if "position_ids" not in self._accepts or self._rescales_positions:
             self.batch_sizes = dict.fromkeys(self.batch_sizes, 1)
 
@@ -54,12 +56,13 @@ class DecoderEngine(Engine):
     def _reuses_past(self) -> bool:
         """Keys and values can be cut at any token; a recurrent state cannot."""
         is_built_in = type(self.network).__module__.startswith("transformers.")
-        if not is_built_in or "past_key_values" not in self._accepts or self._rescales_positions:
+        if not is_built_in or self._cache_key not in self._accepts or self._rescales_positions:
             return False
-        cache = self.network(input_ids=self.tensor([[0]]), use_cache=True).past_key_values
+        cache = self.network(input_ids=self.tensor([[0]]), use_cache=True).get(self._cache_key)
+        layers: list[Any] = getattr(cache, "layers", [])
         return type(cache) is DynamicCache and all(
-            type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) and layer.keys is not None
-            for layer in cache.layers
+            type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) and layer.is_initialized
+            for layer in layers
         )
 
     def positions_needed(self, prompt: Prompt) -> int:
@@ -127,7 +130,7 @@ class DecoderEngine(Engine):
             inputs["logits_to_keep"] = last
         logits: torch.Tensor = self.network(**inputs, use_cache=self._reuses_past).logits
         if self._reuses_past and len(rows) == 1:
-            self._store.keep(Past.of_row(inputs["past_key_values"], 0, rows[0]))
+            self._store.keep(Past.of_row(inputs[self._cache_key], 0, rows[0]))
         return logits[:, -last:]
 
     def _extend(self, drafts: list[_Draft]) -> None:
@@ -142,7 +145,7 @@ class DecoderEngine(Engine):
         for row, draft in enumerate(drafts):
             draft.written += output[row, inputs["input_ids"].shape[1] :].tolist()
             if self._reuses_past:
-                draft.past = Past.of_row(inputs["past_key_values"], row, draft.ids[:-1])
+                draft.past = Past.of_row(inputs[self._cache_key], row, draft.ids[:-1])
 
     def _half_are_done(self, count: int) -> Any:
         ends = self.tensor(sorted(self.ends))
@@ -167,7 +170,7 @@ class DecoderEngine(Engine):
         if not self._reuses_past:
             return inputs, 0
         cache, known = batch_cache(rows, pasts)
-        return {**inputs, "past_key_values": cache}, known
+        return {**inputs, self._cache_key: cache}, known
 
 
 def _stems(continuations: Sequence[Ids]) -> list[Ids]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import utils as hub_utils
+from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 
 from keju.core.errors import ModelError
 from keju.models.local.decoder import DecoderEngine
@@ -92,9 +92,9 @@ def _silence() -> None:
     if os.environ.get("TRANSFORMERS_VERBOSITY"):
         return
     logging: Any = transformers.logging
-    show_downloads = not hub_utils.are_progress_bars_disabled()
+    show_downloads = not are_progress_bars_disabled()
     logging.set_verbosity(logging.CRITICAL)
     warnings.filterwarnings("ignore", module=r"(transformers|huggingface_hub)\.")
     logging.disable_progress_bar()  # Turns off the hub's bars too.
     if show_downloads:
-        hub_utils.enable_progress_bars()
+        enable_progress_bars()
