@@ -4,6 +4,7 @@
         ...  # use server.url as the base URL, then look at server.requests
 
 `respond` may be a coroutine function. It returns a str, or one of the responses below.
+To make retries quick: monkeypatch.setattr("keju.models.hosted.retries.FIRST_WAIT", 0.001).
 """
 
 import asyncio
@@ -15,6 +16,11 @@ import time
 from dataclasses import dataclass, field
 
 from aiohttp import web
+
+from keju.core.exchange import Request
+from keju.core.options import ModelOptions
+from keju.core.question import Item, Kind
+from keju.models import open_model
 
 EVENT_STREAM = {"Content-Type": "text/event-stream"}
 
@@ -181,6 +187,10 @@ class LoopbackServer:
         if self._crash:
             raise self._crash
 
+    def model(self, provider="openai", **options):
+        """A model that asks this server."""
+        return open_model(f"{provider}/m", ModelOptions(base_url=self.url, **options))
+
     def stop(self):
         """Drop every connection and stop listening."""
         if self._loop.is_closed():
@@ -228,3 +238,25 @@ class LoopbackServer:
             raise
         finally:
             self._in_flight -= 1
+
+
+def ask(model, *prompts, system=None):
+    """A model's replies to the prompts, with as many in flight as its card allows."""
+
+    async def one(prompt, slots):
+        messages = [{"role": "system", "content": system}] if system else []
+        messages.append({"role": "user", "content": prompt})
+        async with slots:
+            return await model.generate(Request(Item(prompt, Kind.OPEN, prompt, {}), (*messages,)))
+
+    async def every():
+        slots = asyncio.Semaphore(model.card.concurrency)
+        # No request is cancelled when another fails, so a test sees all that the model would send.
+        replies = await asyncio.gather(*(one(p, slots) for p in prompts), return_exceptions=True)
+        await model.close()
+        for reply in replies:
+            if isinstance(reply, BaseException):
+                raise reply
+        return replies
+
+    return asyncio.run(every())

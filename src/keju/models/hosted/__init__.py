@@ -1,67 +1,64 @@
 """Models behind an HTTP API."""
 
-import json
-import os
+from dataclasses import replace
 
-import aiohttp
-
-from keju.core.errors import InputError, ModelError
-from keju.core.exchange import Reply, Request, Stop
+from keju.core.errors import unknown_name
 from keju.core.options import ModelOptions
-from keju.core.text import encodable
-from keju.models.hosted.protocols import OpenAI
-from keju.models.model import Model, ModelCard
+from keju.models.hosted.address import host_of, parse_address
+from keju.models.hosted.connection import Connection, Connector
+from keju.models.hosted.keys import given_key, key_from_environment
+from keju.models.hosted.model import HostedModel
+from keju.models.hosted.protocols import PROTOCOLS, OpenAI
+from keju.models.hosted.providers import PROVIDERS, Provider, own_server, provider_name
+from keju.models.hosted.settings import load_settings
+from keju.models.model import Model
 
-_STOPS = {"length": Stop.LENGTH, "content_filter": Stop.FILTERED, None: Stop.FAILED}
-
-
-class HostedModel:
-    def __init__(self, card: ModelCard) -> None:
-        self.card = card
-        self.notes: list[str] = []
-        self._session: aiohttp.ClientSession | None = None
-
-    async def generate(self, request: Request) -> Reply:
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0),
-                headers=OpenAI.headers(os.environ.get("OPENAI_API_KEY")),
-            )
-        body = {**self.card.sampling, **OpenAI.conversation(request.messages)}
-        said = OpenAI()
-        try:
-            async with self._session.post(self.card.identity["endpoint"], json=body) as response:
-                if response.status in (401, 402, 403, 404):
-                    raise ModelError(f"{self.card.name} answered HTTP {response.status}.")
-                if response.status != 200:
-                    return Reply("", Stop.FAILED, detail=f"HTTP {response.status}")
-                for line in (await response.read()).splitlines():
-                    if line.startswith(b"data:") and b"{" in line:
-                        said.add(json.loads(line[5:]))
-        except aiohttp.ClientConnectorError as error:
-            raise ModelError(f"Cannot reach {self.card.name}: {error}") from None
-        return Reply(
-            encodable("".join(said.text)),
-            _STOPS.get(said.finish, Stop.COMPLETE),
-            encodable("".join(said.reasoning)),
-            input_tokens=said.input_tokens,
-            output_tokens=said.output_tokens,
-        )
-
-    async def close(self) -> None:
-        if self._session is not None:
-            await self._session.close()
-            self._session = None
+__all__ = ["open_endpoint", "open_hosted"]
 
 
 def open_hosted(provider: str, name: str, options: ModelOptions) -> Model:
-    if not options.base_url:
-        raise InputError("Give the server's address with --base-url.")
-    sampling = {"model": name, "temperature": options.temperature or 0, **OpenAI.streaming}
-    if options.max_tokens:
-        sampling["max_tokens"] = options.max_tokens
-    endpoint = options.base_url.rstrip("/") + OpenAI.path
-    identity = {"endpoint": endpoint, "model": name, "protocol": OpenAI.protocol}
-    return HostedModel(
-        ModelCard(f"{provider}/{name}", identity, sampling, options.concurrency or 16)
-    )
+    """A model of a built-in provider, or of one in the user's settings. Nothing is sent yet."""
+    provider = provider_name(provider)
+    settings = load_settings(options.settings)
+    entry = settings.get(provider)
+    if entry is None and provider not in PROVIDERS:
+        raise unknown_name("provider", provider, {**PROVIDERS, **settings, "hf": 0, "baseline": 0})
+    row = _row_at(provider, options.base_url or (entry and entry.base_url) or None)
+    if entry:
+        row = entry.applied_to(row, name)
+    address = parse_address(row.base_url, PROTOCOLS[row.protocol].path)
+    link = Connection(row, address, key_from_environment(row.key_variables), options.timeout)
+    return HostedModel(f"{provider}/{name}", name, row, link, options)
+
+
+def open_endpoint(
+    base_url: str, name: str, *, api_key: str | None, options: ModelOptions, connector: Connector
+) -> Model:
+    """Someone else's OpenAI-compatible endpoint, reached through `connector` alone.
+
+    None of this machine's keys, settings or proxies is used.
+    """
+    row = replace(_row_at("openai", base_url), needs_key=False)
+    address = parse_address(base_url, OpenAI.path)
+    link = Connection(row, address, given_key("the API key", api_key), options.timeout, connector)
+    return HostedModel(f"openai/{name}", name, row, link, options)
+
+
+def _row_at(provider: str, base_url: str | None) -> Provider:
+    """The provider's row, as it applies at an address that the user gave."""
+    if base_url is None:
+        return PROVIDERS[provider]
+    named, owner = PROVIDERS.get(provider), _owner_of(host_of(base_url))
+    if named and provider != "openai":
+        return replace(named, base_url=base_url, needs_key=named is owner)
+    # Here the name says only "a compatible server", so the address tells how it behaves.
+    variables = named.key_variables if named else ()
+    if owner is None or owner.protocol != OpenAI.protocol:
+        return own_server(base_url, *variables)
+    variables = tuple(dict.fromkeys(owner.key_variables + variables))
+    return replace(owner, base_url=base_url, key_variables=variables)
+
+
+def _owner_of(host: str) -> Provider | None:
+    hosted = (row for row in PROVIDERS.values() if row.needs_key)
+    return next((row for row in hosted if host in (host_of(row.base_url), *row.other_hosts)), None)

@@ -12,11 +12,13 @@ class Transcript:
     protocol: ClassVar[str]
     path: ClassVar[str]
     streaming: ClassVar[dict[str, Any]]
+    needs_cap: ClassVar[bool] = False
 
     def __init__(self) -> None:
         self.text: list[str] = []
         self.reasoning: list[str] = []
         self.characters = 0
+        self.overflowed = False
         self.finish: str | None = None
         self.refusal = ""
         self.error: Any = None
@@ -95,6 +97,7 @@ class Anthropic(Transcript):
     protocol = "anthropic"
     path = "/v1/messages"
     streaming: ClassVar = {"stream": True}
+    needs_cap = True
 
     @staticmethod
     def headers(key: str | None) -> dict[str, str]:

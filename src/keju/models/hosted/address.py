@@ -1,0 +1,106 @@
+"""A server's address as the user typed it, and the proxy that leads to it."""
+
+import base64
+import ipaddress
+import re
+from dataclasses import dataclass, field
+from urllib.request import getproxies, proxy_bypass
+
+from yarl import URL
+
+from keju.core.errors import InputError, ModelError
+from keju.core.text import fold_width
+
+_SECRET_PARAMETER = re.compile("key|token|secret|sig|pass|pwd|auth|code|cred|^[as]k$", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """Where requests go. Only `shown` may be stored or printed."""
+
+    shown: str
+    url: URL = field(repr=False)
+    basic_auth: str | None = field(repr=False)
+    secrets: tuple[str, ...] = field(repr=False)
+
+
+def parse_address(base_url: str, path: str) -> Address:
+    """The address of the endpoint `path`, which `base_url` may already end in, or end part of."""
+    url = _absolute(base_url)
+    base = url.raw_path.rstrip("/").removesuffix(path).rstrip("/")
+    if path.startswith("/v1/"):
+        base = base.removesuffix("/v1")
+    plain = url.with_user(None).with_path(base + path, encoded=True, keep_query=True)
+    hidden = {name for name in url.query if _SECRET_PARAMETER.search(name)}
+    secrets = [value for name, value in url.query.items() if name in hidden]
+    basic_auth = None
+    if url.user or url.password:
+        pair = base64.b64encode(f"{url.user or ''}:{url.password or ''}".encode()).decode()
+        basic_auth = f"Basic {pair}"
+        secrets += [url.password or url.user or "", pair]
+    return Address(str(plain.without_query_params(*hidden)), plain, basic_auth, tuple(secrets))
+
+
+def host_of(base_url: str) -> str:
+    return _absolute(base_url).host or ""
+
+
+def _absolute(base_url: str) -> URL:
+    typed = fold_width(base_url).strip().strip("\"'")
+    try:
+        url = URL(typed if "://" in typed else f"http://{typed}")
+        host = url.host or ""
+        host.encode("idna")
+        usable = host and url.scheme in ("http", "https") and len(typed.split()) == 1
+    except ValueError:
+        usable = False
+    if not usable or host in ("http", "https"):
+        # The text is not repeated: it may hold a password, and could not be taken apart.
+        raise InputError(
+            "The base URL is not an http or https address. "
+            "Write it like https://HOST/v1 or http://127.0.0.1:8000/v1."
+        )
+    nearby = _ip_of(host) or "." not in host or host.endswith((".local", ".localhost"))
+    if "://" not in typed and (url.port == 443 or not nearby):
+        return URL(f"https://{typed}")
+    return url
+
+
+def _ip_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def proxy_for(url: URL) -> URL | None:
+    """The proxy that the environment or the system names for this address."""
+    host, proxies = url.host or "", getproxies()
+    named = proxies.get(url.scheme) or proxies.get("all")
+    if not named or _is_direct(host, proxies.get("no", "")) or proxy_bypass(f"{host}:{url.port}"):
+        return None
+    try:
+        proxy = URL(named if "://" in named else f"http://{named}")
+    except ValueError:
+        proxy = URL()
+    if proxy.scheme not in ("http", "https") or not proxy.host:
+        raise ModelError(
+            f"The proxy set for {host} is not an HTTP proxy (SOCKS is not supported). Set "
+            f"{url.scheme.upper()}_PROXY to one like http://HOST:PORT, or add {host} to NO_PROXY."
+        )
+    return proxy
+
+
+def _is_direct(host: str, no_proxy: str) -> bool:
+    """Loopback, or inside a range such as 10.0.0.0/8, which urllib's own check cannot read."""
+    ip = _ip_of(host)
+    if ip is None:
+        return host == "localhost" or host.endswith(".localhost")
+    return ip.is_loopback or ip.is_unspecified or any(_holds(r, ip) for r in no_proxy.split(","))
+
+
+def _holds(network: str, ip: ipaddress.IPv4Address | ipaddress.IPv6Address) -> bool:
+    try:
+        return ip in ipaddress.ip_network(network.strip(), strict=False)
+    except ValueError:
+        return False

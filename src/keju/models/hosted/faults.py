@@ -1,0 +1,181 @@
+"""What went wrong with one attempt.
+
+The HTTP status does not tell: an empty account is 400, 402, 403 or 429, by provider. So codes and
+wording come first. All providers' codes are tried at every address, since gateways pass them on.
+"""
+
+import json
+import math
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from enum import Enum, auto
+from typing import Any
+
+
+class Cause(Enum):
+    # Outcomes of one question.
+    FILTERED = auto()
+    TOO_LONG = auto()
+    REFUSED = auto()
+    # Worth another attempt.
+    THROTTLED = auto()
+    GLITCH = auto()
+    TIMEOUT = auto()
+    UNREACHABLE = auto()
+    # The end of the run.
+    BAD_KEY = auto()
+    NO_MONEY = auto()
+    FORBIDDEN = auto()
+    NO_MODEL = auto()
+    REDIRECTED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """`message` is the server's own and may hold secrets. `parameter` is the field it blames."""
+
+    cause: Cause
+    message: str
+    label: str = ""
+    parameter: str = ""
+    retry_after: float | None = None
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (self.label, self.message) if part)
+
+
+# Each cause's codes, which must match a whole `code` or `type`, then wording in the message.
+_SIGNS = (
+    (
+        Cause.FILTERED,
+        "invalid_prompt|content_policy_violation|cyber_policy|content_filter|1301|unsafe_request"
+        "|data_?inspection_?failed|.*RiskDetection|.*SensitiveContentDetected.*",
+        "Content Exists Risk|data_?inspection_?failed|may contain inappropriate content"
+        "|content (management|filtering) policy|considered high risk|不安全或敏感内容",
+    ),
+    (
+        Cause.TOO_LONG,
+        "context_length_exceeded|1261|(tokens|characters)_too_long|exceed_context_size_error"
+        "|request_too_large|string_above_max_length",
+        "maximum context length|exceeded model token limit|Range of input length"
+        "|(prompt|input) is too long|longer than the (model's context|maximum model) length"
+        "|exceeds? (the )?(available )?context (size|window|limit)|max_seq_len",
+    ),
+    (
+        Cause.NO_MONEY,
+        r"insufficient_(user_)?quota|billing_error|Arrearage|AllocationQuota\.FreeTierOnly"
+        "|1113|1304|1308|1309|1310|exceeded_current_quota_error|account_overdue"
+        "|AccountOverdueError|SetLimitExceeded|QuotaExceeded",
+        "Insufficient Balance|balance is (too low|insufficient)|Free allocated quota exceeded"
+        "|spend(ing)? limit|API usage limits|余额不足",
+    ),
+    (
+        Cause.THROTTLED,
+        r"Throttling.*|limit_(requests|burst_rate)|130[235]|336501|336502|.*rate_?limit.*"
+        "|(engine_)?overloaded_error|ServerOverloaded|RequestBurstTooFast",
+        "Request rate increased too quickly",
+    ),
+    (
+        Cause.BAD_KEY,
+        "invalid_?api_?key|(invalid_)?authentication_?error|invalid_iam_token",
+        "(Incorrect|Invalid) API key",
+    ),
+    (
+        Cause.NO_MODEL,
+        "model_not_found|invalid_model|1211|20012|ModelNotOpen|InvalidEndpointOrModel.*",
+        r"\bmodel (\S+ )?(does )?not (exist|found)|模型不存在",
+    ),
+)
+_BY_STATUS = {
+    **dict.fromkeys((301, 302, 303, 307, 308), Cause.REDIRECTED),
+    401: Cause.BAD_KEY,
+    402: Cause.NO_MONEY,
+    403: Cause.FORBIDDEN,
+    404: Cause.NO_MODEL,
+    405: Cause.NO_MODEL,
+    407: Cause.FORBIDDEN,
+    408: Cause.GLITCH,
+    409: Cause.GLITCH,
+    413: Cause.TOO_LONG,
+    429: Cause.THROTTLED,
+    529: Cause.THROTTLED,
+}
+
+
+def read_error(
+    status: int, body: Any, headers: Mapping[str, str], quota_is_per_minute: bool
+) -> Fault:
+    """The fault in an error's body: bytes as they came, or an event that followed a 200."""
+    message, codes, parameter = _parts(body)
+    if 300 <= status < 400:
+        message = "to " + re.sub(r"(?<=//)[^/]*@|[?#].*", "", headers.get("Location", "nowhere"))
+    meant = _status_in_stream(codes) if status == 200 else status
+    cause = _cause(meant, codes, message, quota_is_per_minute)
+    label = " ".join([f"HTTP {status}", *codes[:1]])
+    return Fault(cause, message, label, parameter, _retry_after(headers, message))
+
+
+def _status_in_stream(codes: list[str]) -> int:
+    """vLLM and SGLang give the status as a code. DashScope refuses parameters this way too."""
+    for code in codes:
+        if re.fullmatch("[45][0-9][0-9]", code):
+            return int(code)
+        if re.match("invalid_?(parameter|request)", code, re.I):
+            return 400
+    return 500
+
+
+def _parts(body: Any) -> tuple[str, list[str], str]:
+    if isinstance(body, bytes):
+        text = body.decode("utf-8-sig", "replace")
+        try:
+            # An error for a streaming request may itself be framed as an event.
+            event = re.search("^data:(.*)", text, re.M)
+            body = json.loads(event[1] if event else text)
+        except (ValueError, RecursionError):
+            return re.sub(r"<[^<>]*>", " ", text).strip(), [], ""
+    if isinstance(body, list) and body:
+        body = body[0]
+    if not isinstance(body, dict):
+        return str(body), [], ""
+    inner = body.get("error")
+    error = inner if isinstance(inner, dict) else body
+    said = (error.get(name) for name in ("message", "msg", "error_msg", "detail", "error"))
+    codes = [str(error[name]) for name in ("code", "error_code", "type") if error.get(name)]
+    return str(next(filter(None, said), "")), codes, str(error.get("param") or "")
+
+
+def _cause(status: int, codes: list[str], message: str, quota_is_per_minute: bool) -> Cause:
+    # OpenAI's code for an empty account is DashScope's for a limit on tokens a minute.
+    if "insufficient_quota" in codes and status != 403 and "free " not in message.lower():
+        from_dashscope = re.search("aliyun|alibabacloud|allocated quota", message, re.I)
+        if quota_is_per_minute or from_dashscope:
+            return Cause.THROTTLED
+    for cause, code_pattern, wording in _SIGNS:
+        if any(re.fullmatch(code_pattern, code, re.I) for code in codes):
+            return cause
+        if re.search(wording, message, re.I):
+            return cause
+    return _BY_STATUS.get(status, Cause.REFUSED if 400 <= status < 500 else Cause.GLITCH)
+
+
+def _retry_after(headers: Mapping[str, str], message: str) -> float | None:
+    """Seconds to wait: from a header as a number or a date, or from Moonshot's message."""
+    in_message = re.search(r"try again after (\d+) seconds?", message)
+    header = headers.get("Retry-After", "")
+    sources = (headers.get("retry-after-ms"), 1000), (header, 1), (in_message and in_message[1], 1)
+    for text, per_second in sources:
+        try:
+            seconds = float(text or "") / per_second
+        except ValueError:
+            continue
+        if 0 <= seconds < math.inf:
+            return seconds
+    try:
+        date = parsedate_tz(header)
+        return max(0.0, mktime_tz(date) - time.time()) if date else None
+    except (ValueError, OverflowError):
+        return None

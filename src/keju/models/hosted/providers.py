@@ -1,0 +1,101 @@
+"""The providers that are known by name. Each is a row of data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from keju.models.model import Price
+
+# Thinking is on by default in many models, and a small cap would leave no room for the answer.
+ROOMY_CAP = 16_384
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    """How to reach one provider. The user's settings replace fields of a row, or add a row.
+
+    `greedy` is what is sent for temperature 0, and is empty where the temperature is fixed.
+    `other_hosts` serve the same API in another region.
+    """
+
+    base_url: str = field(repr=False)
+    key_variables: tuple[str, ...] = ()
+    needs_key: bool = True
+    protocol: str = "openai"
+    max_tokens_field: str = "max_tokens"
+    max_tokens: int | None = ROOMY_CAP
+    greedy: Mapping[str, Any] = field(default_factory=lambda: {"temperature": 0})
+    thinking_ignores_temperature: bool = False
+    quota_is_per_minute: bool = False
+    other_hosts: tuple[str, ...] = ()
+    concurrency: int = 16
+    rpm: float | None = None
+    body: Mapping[str, Any] = field(default_factory=dict)
+    omit: tuple[str, ...] = ()
+    price: Price | None = None
+
+
+def own_server(base_url: str, *key_variables: str, concurrency: int = 16) -> Provider:
+    """A server that the user runs. Its window may be small, so no output cap is assumed."""
+    return Provider(
+        base_url, key_variables, needs_key=False, max_tokens=None, concurrency=concurrency
+    )
+
+
+PROVIDERS: Mapping[str, Provider] = {
+    "openai": Provider(
+        "https://api.openai.com/v1", ("OPENAI_API_KEY",), max_tokens_field="max_completion_tokens"
+    ),
+    "anthropic": Provider(
+        "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), protocol="anthropic", concurrency=8
+    ),
+    "deepseek": Provider(
+        "https://api.deepseek.com",
+        ("DEEPSEEK_API_KEY",),
+        thinking_ignores_temperature=True,
+        concurrency=32,
+    ),
+    "dashscope": Provider(
+        "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        ("DASHSCOPE_API_KEY",),
+        quota_is_per_minute=True,
+        other_hosts=("dashscope-intl.aliyuncs.com", "batch.dashscope.aliyuncs.com"),
+        concurrency=8,
+    ),
+    "zhipu": Provider(
+        "https://open.bigmodel.cn/api/paas/v4",
+        ("ZAI_API_KEY", "ZHIPUAI_API_KEY", "ZHIPU_API_KEY"),
+        greedy={"do_sample": False, "temperature": 0.01},
+        other_hosts=("api.z.ai",),
+        concurrency=8,
+    ),
+    "moonshot": Provider(
+        "https://api.moonshot.cn/v1",
+        ("MOONSHOT_API_KEY",),
+        max_tokens_field="max_completion_tokens",
+        greedy={},
+        other_hosts=("api.moonshot.ai",),
+        concurrency=8,
+    ),
+    "qianfan": Provider(
+        "https://qianfan.baidubce.com/v2",
+        ("QIANFAN_API_KEY",),
+        greedy={"temperature": 0.01},
+        concurrency=8,
+    ),
+    "ark": Provider("https://ark.cn-beijing.volces.com/api/v3", ("ARK_API_KEY",)),
+    "siliconflow": Provider(
+        "https://api.siliconflow.cn/v1", ("SILICONFLOW_API_KEY",), concurrency=8
+    ),
+    "vllm": own_server("http://localhost:8000/v1", "VLLM_API_KEY", concurrency=64),
+    "sglang": own_server("http://localhost:30000/v1", "SGLANG_API_KEY", concurrency=64),
+    "ollama": own_server("http://localhost:11434/v1", "OLLAMA_API_KEY", concurrency=4),
+    "llamacpp": own_server("http://localhost:8080/v1", "LLAMA_API_KEY", concurrency=4),
+}
+
+_SPELLINGS = {"llama.cpp": "llamacpp", "llama-cpp": "llamacpp", "llama_cpp": "llamacpp"}
+
+
+def provider_name(typed: str) -> str:
+    name = typed.strip().lower()
+    return _SPELLINGS.get(name, name)
