@@ -44,7 +44,8 @@ def canonical(kind: Kind, answer: str) -> str:
     """One spelling for all the answers that count as the same."""
     if kind is Kind.NUMBER:
         value = _value(answer)
-        return _folded(answer) if value is None else str(value)
+        # Spaces stay in what is not a plain number, so that "1 1/2" is not taken for 11/2.
+        return " ".join(map(_folded, answer.split())) if value is None else str(value)
     return _folded(answer) if kind is Kind.OPEN else answer
 
 
@@ -65,7 +66,6 @@ def _folded(text: str) -> str:
 
 def _value(text: str) -> Fraction | None:
     plain = fold_width(text).strip().lower().replace("−", "-")
-    # Spaces go only beside a sign, so that the mixed number "1 1/2" is not taken for 11/2.
     plain = re.sub(r" ?([-+/%]) ?", r"\1", _THOUSANDS.sub("", plain))
     found = _NUMBER.fullmatch(plain)
     if not found:
