@@ -62,7 +62,21 @@ class BankOptions(Options):
     sheet: tuple[str, ...] = option((), "Read only this sheet of a workbook.", "NAME")
     header_row: int | None = option(None, "The header's row; 0 for no header.", "N", least=0)
     encoding: str | None = option(None, "The file's text encoding, such as big5.", "NAME")
-    key_coding: tuple[str, ...] = option((), "What keys written as digits mean.", "CODING")
+    key_coding: tuple[str, ...] = option(
+        (),
+        "What digit keys mean: from-0, from-1 or text; true-0, true-1 or true-2.",
+        "CODING",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for_choices, for_verdicts = ("from-0", "from-1", "text"), ("true-0", "true-1", "true-2")
+        for coding in self.key_coding:
+            if coding not in for_choices + for_verdicts:
+                raise unknown_name("--key-coding value", coding, for_choices + for_verdicts)
+        for rivals in (for_choices, for_verdicts):
+            if len(set(rivals) & set(self.key_coding)) > 1:
+                raise InputError(f"--key-coding takes only one of {', '.join(rivals)}.")
 
 
 @dataclass(frozen=True, kw_only=True)

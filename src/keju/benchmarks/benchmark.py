@@ -1,0 +1,104 @@
+"""What a benchmark is: its files, how they become questions, how to ask and how to score."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from keju.benchmarks.source import Source
+from keju.core.errors import unknown_name
+from keju.core.question import Question, Skipped
+from keju.core.text import Words
+from keju.metrics import ACCURACY, Metric
+from keju.prompts import SHARED_PROMPTS, Prompt
+from keju.reading import DEFAULT_READER, READERS, Reader
+
+Row = Question | Skipped
+Loader = Callable[[Sequence[Path], str], Iterator[Row]]
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """`size` counts the usable questions. With no sources, the user supplies the file.
+
+    `note` says how the split differs from what its name suggests, and goes into every result.
+    """
+
+    sources: tuple[Source, ...] = ()
+    size: int | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """One system's published scores by metric name, in percent, overall or on one slice."""
+
+    system: str
+    scores: Mapping[str, float]
+    slice: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Published:
+    """Figures that others measured. `basis` says where they stand and on which data."""
+
+    basis: str = ""
+    figures: tuple[Figure, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benchmark:
+    name: str
+    title: Words
+    area: str
+    origin: str
+    licence: str
+    terms: str = ""
+
+    # The first split is the default. `load` gets its files, or the user's, and the split's name;
+    # without a loader the files are plain question files.
+    splits: Mapping[str, Split]
+    load: Loader | None = None
+    tried_on_official_files: bool = True
+    how_to_supply: str = ""
+
+    # `instruction` opens every shared prompt. The first of `prompts`, if any, is the default.
+    instruction: str = ""
+    prompts: tuple[Prompt, ...] = ()
+    # Set where only the key tells single from multiple answer, so that prompts must not.
+    hide_kind: bool = False
+    # Worked examples: how many by default, from which split, and sharing which facet.
+    shots: int = 0
+    shots_split: str | None = None
+    shots_by: str | None = "kind"
+
+    # The facets that --limit keeps in proportion, and words for facets' values.
+    strata: tuple[str, ...] = ("kind",)
+    labels: Mapping[str, Mapping[str, Words]] = field(default_factory=dict)
+
+    # The first metric is the headline. `overall_metrics` are not computed for each slice.
+    metrics: tuple[Metric, ...] = (ACCURACY,)
+    overall_metrics: tuple[Metric, ...] = ()
+    readers: tuple[Reader, ...] = ()
+    reader: str = DEFAULT_READER
+    published: Published = field(default_factory=Published)
+
+    @property
+    def default_split(self) -> str:
+        return next(iter(self.splits))
+
+    @property
+    def prompts_by_name(self) -> dict[str, Prompt]:
+        """The default comes first; a benchmark's own prompt replaces a shared one of its name."""
+        own = {prompt.name: prompt for prompt in self.prompts}
+        return own | {name: each for name, each in SHARED_PROMPTS.items() if name not in own}
+
+    def split_named(self, name: str) -> Split:
+        if name not in self.splits:
+            raise unknown_name(f"split of {self.name}:", name, self.splits)
+        return self.splits[name]
+
+    def reader_named(self, name: str | None) -> Reader:
+        readers = READERS | {reader.name: reader for reader in self.readers}
+        if (name or self.reader) not in readers:
+            raise unknown_name("reader", name or self.reader, readers)
+        return readers[name or self.reader]

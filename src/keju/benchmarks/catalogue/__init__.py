@@ -1,0 +1,1 @@
+"""Every Benchmark or Suite at the top level of a module here is in the catalogue."""

@@ -1,0 +1,127 @@
+"""CMExam (Liu et al., NeurIPS 2023): questions of China's medical licensing examination."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from keju.banks.options import split_options
+from keju.benchmarks import Benchmark, Figure, Published, Row, Split, github
+from keju.benchmarks.formats import Defect, Record, csv_questions, keyed
+from keju.core.question import Kind, Question
+from keju.core.text import Words
+from keju.metrics import ACCURACY, WEIGHTED_F1
+from keju.prompts import Prompt
+from keju.prompts.wordings import ASK
+
+_ANNOTATIONS = {
+    "disease group": "disease_group",
+    "clinical department": "department",
+    "medical discipline": "discipline",
+    "area of competency": "competency",
+    "difficulty level": "difficulty",
+}
+# The test split's published quartiles, in characters.
+_LENGTHS = {"1-12": 12, "13-18": 18, "19-37": 37, "38+": float("inf")}
+_OPTION = re.compile(r"([A-Z])(?:[ .、．]\s*(.*))?")
+
+
+def load(files: Sequence[Path], split: str) -> Iterator[Row]:
+    def make(record: Record, position: int, file: Path) -> Question:
+        text = record["Question"]
+        facets = {
+            _ANNOTATIONS[column.lower()]: value.strip().removesuffix(".0")
+            for column, value in record.items()
+            if column.lower() in _ANNOTATIONS and value.strip()
+        }
+        facets["length"] = next(name for name, most in _LENGTHS.items() if len(text) <= most)
+        question = Question(
+            f"{file.stem}/{position}" if len(files) > 1 else str(position),
+            Kind.SINGLE,
+            text,
+            _options(record["Options"]),
+            explanation=record.get("Explanation", ""),
+            facets=facets,
+        )
+        if not question.options:
+            raise Defect("its options cannot be told apart", question)
+        return keyed(question, record["Answer"])
+
+    return csv_questions(files, ["Question", "Options", "Answer"], make)
+
+
+def _options(cell: str) -> dict[str, str]:
+    """One option to a line. A few rows start at B or skip a letter, and are sound all the same."""
+    options: dict[str, str] = {}
+    label = ""
+    for line in filter(None, map(str.strip, cell.split("\n"))):
+        found = _OPTION.fullmatch(line)
+        if found and found[1] > label and (not label or ord(found[1]) - ord(label) <= 2):
+            label = found[1]
+            options[label] = found[2] or ""
+        elif label:
+            options[label] += "\n" + line
+    return options if len(options) > 1 else split_options(cell)[1]
+
+
+def _file(name: str, blob: str, size: int | None) -> Split:
+    commit = "fadb22c89beb1b7115dc36460ba792eb96b7b972"
+    return Split(github("williamliujl/CMExam", commit, {f"data/{name}": blob}), size)
+
+
+def _row(system: str, *scores: float) -> Figure:
+    texts = ("bleu1", "bleu4", "rouge1", "rouge2", "rougeL")
+    names = ("accuracy", "f1", *(f"cmexam_{name}" for name in texts))
+    return Figure(system, dict(zip(names, scores, strict=False)))
+
+
+CMEXAM = Benchmark(
+    name="cmexam",
+    title=Words("CMExam: medical licensing examination", "CMExam 医师资格考试"),
+    area="qualification",
+    origin="https://github.com/williamliujl/CMExam",
+    licence="Apache-2.0",
+    terms="For academic research only: not for diagnosis, nor for assessing a person's competence.",
+    splits={
+        "test": _file("test_with_annotations.csv", "e6521e67f44b0f958167c91113a2950cffa681a7", 6811),
+        "val": _file("val.csv", "9e7ca22b5c727749e364b196585d5c355ee2b38f", 6810),
+        "train": _file("train.csv", "be436732f2d242e01a9188c4969d1d86571bd283", 54497),
+    },
+    load=load,
+    tried_on_official_files=False,
+    prompts=(
+        Prompt(
+            "paper",
+            "你是一位医学专家。下面是中国医师资格考试的一道{kind}，这类题目绝大多数只有一个正确选项。"
+            "{answer_format}\n\n" + ASK,
+        ),
+    ),
+    hide_kind=True,
+    shots_split="val",
+    strata=("discipline", "difficulty"),
+    labels={
+        "difficulty": {
+            "1": Words("1 easy", "1 容易"),
+            "2": Words("2 manageable", "2 较易"),
+            "3": Words("3 moderate", "3 中等"),
+            "4": Words("4 difficult", "4 较难"),
+            "5": Words("5 extremely difficult", "5 极难"),
+        }
+    },
+    metrics=(ACCURACY, WEIGHTED_F1),
+    published=Published(
+        "the CMExam paper, Tables 3 and 8, on the official test split; for GPT and ChatGLM the "
+        "authors left unread replies out of the denominator",
+        (
+            _row("Human volunteers", 71.6),
+            _row("GPT-4", 61.6, 61.7, 0.17, 0.06, 29.74, 14.84, 11.51),
+            _row("GPT-3.5-turbo", 46.4, 46.1, 3.56, 1.49, 33.80, 16.39, 14.83),
+            _row("ChatGLM-6B, fine-tuned", 45.3, 45.2, 31.10, 18.94, 43.94, 31.48, 29.39),
+            _row("BERT, fine-tuned", 31.8, 31.2),
+            _row("Chance (a random subset)", 3.1, 5.1),
+            *(
+                Figure("GPT-4", {"accuracy": score}, ("difficulty", str(level)))
+                for level, score in enumerate([74.6, 63.9, 51.3, 36.4, 27.2], 1)
+            ),
+        ),
+    ),
+)

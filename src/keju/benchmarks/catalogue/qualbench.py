@@ -1,0 +1,106 @@
+"""QualBench (Hong et al., EMNLP 2025): Chinese qualification examinations in six domains."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from keju.banks.options import split_options
+from keju.benchmarks import Benchmark, Figure, Published, Row, Split, github, packaged
+from keju.benchmarks.formats import KINDS, Record, json_questions, keyed, text_of
+from keju.core.question import Kind, Question
+from keju.core.text import Words
+from keju.metrics import ACCURACY, QUALBENCH_F1, mean_over
+from keju.prompts import Prompt, Style
+from keju.prompts.wordings import ASK
+
+_DOMAINS = {
+    "安全生产": "Production safety",
+    "石油天然气": "Oil and gas",
+    "消防": "Fire safety",
+    "建筑工程": "Civil engineering",
+    "经济金融": "Economics and finance",
+    "银行保险": "Banking and insurance",
+}
+
+
+def load(files: Sequence[Path], split: str) -> Iterator[Row]:
+    return json_questions(files, _question)
+
+
+def _question(record: Record, position: int, file: Path) -> Question:
+    """The shuffled file names its fields otherwise: type, explan and sub_domain."""
+    kind = KINDS[text_of(record.get("type") or record["question_type"])]
+    whole = text_of(record["question"])
+    # Where the options cannot be split out, the model gets the text as it is.
+    stem, options = split_options(whole) if kind.is_choice else (whole, {})
+    question = Question(
+        text_of(record.get("idx", position)),
+        kind,
+        stem,
+        options,
+        explanation=text_of(record.get("explanation", record.get("explan"))),
+        facets={"domain": text_of(record.get("sub_domain") or record["domain"])},
+    )
+    question = keyed(question, record["answer"], kind)
+    if question.key and kind.is_choice and not set(question.key.answer) <= set(options):
+        return replace(question, text=whole, options={})
+    return question
+
+
+def _file(name: str, blob: str, size: int | None) -> Split:
+    commit = "ca88e81296ecec80ff7bbde1361c50bf0be2cb21"
+    return Split(github("mengze-hong/QualBench", commit, {f"data/{name}": blob}), size)
+
+
+def _figures(system: str, overall: float, *by_slice: float) -> Iterator[Figure]:
+    yield Figure(system, {"accuracy": overall})
+    kinds = (Kind.SINGLE, Kind.MULTIPLE, Kind.TRUEFALSE)
+    slices = [*(("domain", name) for name in _DOMAINS), *(("kind", kind.value) for kind in kinds)]
+    for where, score in zip(slices, by_slice, strict=False):
+        yield Figure(system, {"accuracy": score}, where)
+
+
+QUALBENCH = Benchmark(
+    name="qualbench",
+    title=Words("QualBench: qualification examinations", "QualBench 职业资格考试"),
+    area="qualification",
+    origin="https://github.com/mengze-hong/QualBench",
+    licence="Apache-2.0 (by the README's badge)",
+    splits={
+        "test": _file("QualBench.json", "2e73596c7ddda275adb61aff4c98bda350e2a14f", 17316),
+        "shuffled": _file("QualBench_shuffled.jsonl", "a3cc7a6b8b26774bbc6a10a31d60f82dc9383b67", None),
+        "examples": Split(
+            packaged("qualbench-examples.jsonl"),
+            3,
+            "These worked examples are keju's own and model-written; they are not from QualBench.",
+        ),
+    },
+    load=load,
+    tried_on_official_files=False,
+    prompts=(
+        Prompt("paper", "下面是一道{kind}。{answer_format}\n\n" + ASK, style=Style.ANSWER_THEN_REASON),
+        Prompt(
+            "expert",
+            "你是一位资深顾问，精通中国大陆的法律法规、行业标准和一线实务。下面是一道{kind}。"
+            "{answer_format}说明理由时，请引用相关的法规或标准。\n\n" + ASK,
+            style=Style.ANSWER_THEN_REASON,
+        ),
+    ),
+    shots=1,
+    shots_split="examples",
+    strata=("domain", "kind"),
+    labels={"domain": {name: Words(f"{name} {english}", name) for name, english in _DOMAINS.items()}},
+    metrics=(ACCURACY, QUALBENCH_F1),
+    overall_metrics=(mean_over("domain", "domain_mean", Words("Mean over domains", "各领域均值")),),
+    published=Published(
+        "the QualBench authors' result notebook, on the earlier file of 17,298 rows",
+        (
+            *_figures(
+                "Qwen2.5-7B-Instruct", 75.26, 76.98, 71.82, 78.56, 63.05, 77.52, 82.53, 80.89, 61.17, 74.09
+            ),
+            *_figures("GPT-4o", 61.61, 63.50, 73.75, 58.25, 53.23, 58.20, 66.46, 65.13, 35.39, 74.07),
+            *_figures("GPT-3.5", 56.96),
+            *_figures("ChatGLM3-6B", 43.62),
+        ),
+    ),
+)

@@ -1,0 +1,60 @@
+"""A benchmark's file: where it lives upstream, and how to know that a copy is right."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+_PACKAGED = Path(__file__).with_name("data")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """`path` is `<owner>/<repo>/<path>`, its place under KEJU_DATA and in the cache.
+
+    `checksum` is `git:`, `sha256:` or `md5:` and a digest, or empty where none is known.
+    """
+
+    path: str
+    urls: tuple[str, ...] = ()
+    checksum: str = ""
+    shipped: Path | None = None
+
+    def matches(self, file: Path) -> bool:
+        """Whether `file` is this source; any file may be where no checksum is known."""
+        if not self.checksum:
+            return True
+        method, _, expected = self.checksum.partition(":")
+        hasher = hashlib.new("sha1" if method == "git" else method, usedforsecurity=False)
+        if method == "git":
+            hasher.update(b"blob %d\0" % file.stat().st_size)
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, lambda: hasher).hexdigest() == expected
+
+
+def github(repository: str, commit: str, blobs: Mapping[str, str]) -> tuple[Source, ...]:
+    """Files of one commit, given as their paths and git blob ids."""
+    return tuple(
+        Source(
+            f"{repository}/{path}",
+            (f"https://raw.githubusercontent.com/{repository}/{commit}/{quote(path)}",),
+            f"git:{blob}",
+        )
+        for path, blob in blobs.items()
+    )
+
+
+def pins_beside(module_file: str, containing: str = "") -> dict[str, str]:
+    """Paths and blob ids from the `.pins` file beside a module, for sets with many files.
+
+    Each line is a blob id, a space and a path, as `git ls-tree -r --format` can print them.
+    """
+    lines = Path(module_file).with_suffix(".pins").read_text("utf-8").splitlines()
+    pins = (line.split(" ", 1) for line in lines)
+    return {path: blob for blob, path in pins if containing in path}
+
+
+def packaged(name: str) -> tuple[Source, ...]:
+    """A plain question file that ships inside keju."""
+    return (Source(f"keju/{name}", shipped=_PACKAGED / name),)

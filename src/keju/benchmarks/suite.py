@@ -1,0 +1,53 @@
+"""A task is a benchmark and a filter; a suite is a list of tasks in areas."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from keju.benchmarks.benchmark import Benchmark, Split
+from keju.core.text import Words
+
+QUESTION_FILE = Benchmark(
+    name="file",
+    title=Words("A question file", "自有题库"),
+    area="",
+    origin="",
+    licence="",
+    splits={"all": Split()},
+)
+
+
+@dataclass(frozen=True)
+class Task:
+    """`where` keeps the questions whose facets have one of the values. `path` is a user's bank."""
+
+    name: str
+    benchmark: Benchmark
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    split: str | None = None
+    path: Path | None = None
+
+    @classmethod
+    def of(cls, benchmark: Benchmark) -> "Task":
+        return cls(benchmark.name, benchmark)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A task's place in a suite. Its headline metric enters the area's mean, if `in_mean`."""
+
+    area: str
+    task: Task
+    stand_in: Task | None = None
+    in_mean: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite:
+    """`note` goes into every result of the suite."""
+
+    name: str
+    title: Words
+    areas: Mapping[str, Words]
+    entries: tuple[Entry, ...]
+    note: str = ""

@@ -1,0 +1,30 @@
+"""Writing a file so that it is whole or absent."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from keju.core.errors import InputError
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A place to write, which becomes `path` only if the block ends well."""
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Give a file's name.")
+    # A pipe or a device, such as /dev/stdout, must be written to and never replaced.
+    in_place = path.exists() and not path.is_file()
+    draft = path if in_place else path.with_name(f".{uuid.uuid4().hex[:12]}{path.suffix}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        if not in_place:
+            draft.replace(path)
+    except OSError as error:
+        hint = " If a program has it open, close it." if isinstance(error, PermissionError) else ""
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.{hint}") from error
+    finally:
+        if not in_place:
+            with suppress(OSError):
+                draft.unlink()

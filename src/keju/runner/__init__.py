@@ -1,0 +1,1 @@
+"""Plan, look up the cache, ask, resume and score."""

@@ -1,0 +1,136 @@
+"""A run's result, as a pure function of what is stored."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
+
+from keju.benchmarks.registry import benchmark_named
+from keju.core.estimate import Estimate
+from keju.core.exchange import Outcome
+from keju.core.question import Question
+from keju.core.text import Words
+from keju.metrics import POINTS, Attempt, Scoreboard
+from keju.models import Price
+from keju.runner.advice import Watch
+from keju.runner.pass_mark import points_of
+from keju.runner.result import RunResult, Usage, timestamp
+from keju.runner.specs import metrics_of
+from keju.runner.variants import variants_of
+from keju.store import Exchange, Run, Store
+
+T = TypeVar("T")
+
+
+class Marked(NamedTuple):
+    """A question with its exchanges, and one attempt for each asking, missing ones included."""
+
+    question: Question
+    exchanges: list[Exchange]
+    attempts: list[Attempt]
+
+
+def marked_questions(store: Store, run: Run, *, texts: bool = False) -> Iterator[Marked]:
+    spec = run.spec
+    for _, question, exchanges in store.records.walk(run, texts=texts or spec.explain):
+        attempts = [_attempt(question, exchange, spec.explain) for exchange in exchanges]
+        each_repeat = len(variants_of(question.without_key(), True)) if spec.circular else 1
+        if len(attempts) < each_repeat * spec.repeats:
+            for repeat in range(spec.repeats):
+                missing = each_repeat - sum(attempt.repeat == repeat for attempt in attempts)
+                attempts += [Attempt(question, None, "", repeat)] * missing
+        yield Marked(question, exchanges, attempts)
+
+
+def score_run(store: Store, run: Run, marked: Iterable[Marked] | None = None) -> RunResult:
+    """`marked` replaces the stored questions, for a score under corrected keys."""
+    spec = run.spec
+    benchmark = benchmark_named(spec.benchmark)
+    metrics, sliced = metrics_of(benchmark, spec)
+    board, watch = Scoreboard(metrics, slice_metrics=sliced, seed=spec.seed), Watch(run)
+    counts_points = POINTS in metrics or spec.pass_share is not None
+    points_board, worth, n = Scoreboard([POINTS]), {False: 0.0, True: 0.0}, 0
+    for question, exchanges, attempts in marked_questions(store, run) if marked is None else marked:
+        n += 1
+        watch.see(question, exchanges, len(attempts) - len(exchanges))
+        if question.key:
+            board.add(attempts)
+            if counts_points:
+                points_board.add(attempts)
+                worth[question.needs_judge] += 1 if question.key.points is None else question.key.points
+
+    complete = not watch.outcomes[Outcome.FAILED]
+    points = None
+    if counts_points and any(worth.values()):
+        rate = points_board.overall()[POINTS.name]
+        points = points_of(rate, worth[False], worth[True], spec.pass_share, complete)
+    stated = [Words(text, text) for text in (*spec.warnings, *run.state.notes)]
+    failure = "" if complete else store.records.commonest_failure(run)
+    return RunResult(
+        id=run.id,
+        task=spec.task,
+        benchmark=spec.benchmark,
+        split=spec.split,
+        source=spec.source,
+        model=spec.model,
+        created_at=timestamp(run.created_at),
+        signature=spec.signature,
+        official_data=spec.official,
+        terms=spec.terms,
+        complete=complete,
+        n=n,
+        outcomes={outcome.value: count for outcome, count in watch.outcomes.items()},
+        metrics=board.overall(),
+        slices={
+            facet: _in_order(values, benchmark.labels.get(facet, {}))
+            for facet, values in board.slices().items()
+        },
+        points=points,
+        usage=_usage(store, run),
+        _advice=[*stated, *watch.advice(failure)],
+    )
+
+
+def conclude(store: Store, run: Run) -> RunResult:
+    """Score the run, and keep its headline for listings."""
+    result = score_run(store, run)
+    headline: Estimate = result.headline
+    metric = next(iter(result.metrics))
+    store.runs.update(run, complete=result.complete, metric=metric, headline=headline.to_json())
+    return result
+
+
+def _attempt(question: Question, exchange: Exchange, explain: bool) -> Attempt:
+    record, explanation = exchange.record, ""
+    if explain and exchange.reply.text:
+        from keju.reading import explanation_of
+
+        explanation = explanation_of(exchange.reply.text, record.reading)
+    return Attempt(question, record.reading.answer, explanation, record.repeat)
+
+
+def _in_order(values: Mapping[str, T], labelled: Mapping[str, Words]) -> dict[str, T]:
+    """In the benchmark's own order where it has one; else naturally, so that 2 precedes 10."""
+    places = {value: place for place, value in enumerate(labelled)}
+
+    def place(value: str) -> tuple[int, str]:
+        return places.get(value, len(places)), re.sub(r"\d+", lambda n: n[0].zfill(12), value)
+
+    return {value: values[value] for value in sorted(values, key=place)}
+
+
+def _usage(store: Store, run: Run) -> Usage:
+    totals = store.records.totals(run)
+    price = Price(**run.spec.price) if run.spec.price else None
+    cost = None
+    if price and totals.input_tokens is not None:
+        cost = price.of(totals.input_tokens, totals.output_tokens or 0)
+    return Usage(
+        run.state.requests,
+        run.state.cached,
+        totals.input_tokens,
+        totals.output_tokens,
+        cost,
+        price.currency if price else "",
+        timestamp(totals.first_made),
+        timestamp(totals.last_made),
+    )

@@ -1,0 +1,137 @@
+"""One model sits its papers: ask whatever has no record yet, and record it."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from keju.core.exchange import Outcome, Record, Stop
+from keju.core.progress import Progress
+from keju.core.question import Question
+from keju.metrics import Attempt
+from keju.metrics.metric import EARNED, POSSIBLE
+from keju.models import Model
+from keju.runner.asker import Asker
+from keju.runner.budget import Budget
+from keju.runner.marking import Recorder, mark
+from keju.runner.plan import Plan
+from keju.runner.variants import presented, variants_of
+from keju.store import NewRecord, Run, Store
+from keju.store.locks import RunLock
+
+
+@dataclass
+class Seat:
+    """A run while it is being asked, with this command's counts and a running score."""
+
+    plan: Plan
+    run: Run
+    requests: int = 0
+    cached: int = 0
+    _earned: float = field(default=0, init=False)
+    _possible: float = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        benchmark = self.plan.paper.task.benchmark
+        self.reader = benchmark.reader_named(self.run.spec.reader)
+        self._metric = next((metric for metric in benchmark.metrics if metric.is_mean), None)
+
+    def count(self, question: Question, record: Record) -> None:
+        if self._metric and question.key:
+            statistics = self._metric.statistics(Attempt(question, record.reading.answer))
+            self._earned += statistics.get(EARNED, 0)
+            self._possible += statistics.get(POSSIBLE, 0)
+
+    def running_score(self) -> str:
+        if not (self._metric and self._possible):
+            return self.run.spec.task
+        return f"{self.run.spec.task} {self._metric.name} {100 * self._earned / self._possible:.1f}"
+
+
+class _Job(NamedTuple):
+    seat: Seat
+    position: int
+    question: Question
+    repeat: int
+    variant: str
+
+
+class Sitting:
+    """All the seats share one queue, so that a suite of small tasks keeps the model busy."""
+
+    def __init__(
+        self,
+        store: Store,
+        model: Model,
+        seats: Sequence[Seat],
+        progress: Progress,
+        budget: Budget | None = None,
+    ) -> None:
+        self._store, self._model, self._seats, self._progress = store, model, seats, progress
+        self._asker = Asker(store, model, scope=seats[0].run.spec.scope, budget=budget)
+        self._recorder = Recorder(store)
+        self._label = model.card.name
+        self._done = 0
+        self._total = sum(requests_in(s.plan, s.run.spec.repeats, s.run.spec.circular) for s in seats)
+
+    async def sit(self) -> None:
+        with ExitStack() as stack:
+            for run_id in sorted(seat.run.id for seat in self._seats):
+                stack.callback((await self._lock(run_id)).release)
+            stack.callback(self._progress.finish, self._label)
+            stack.enter_context(self._recorder)
+            self._done = sum(self._store.records.count(seat.run) for seat in self._seats)
+            self._progress.advance(self._label, self._done, self._total)
+            await self._asker.for_each(self._jobs(), self._ask)
+
+    async def _lock(self, run_id: str) -> RunLock:
+        lock = RunLock(self._store.folder, run_id)
+        if not lock.try_acquire():
+            self._progress.notice(f"Another keju process is asking run {run_id}; waiting for it.")
+            while not lock.try_acquire():
+                await asyncio.sleep(0.2)
+        return lock
+
+    def _jobs(self) -> Iterator[_Job]:
+        for seat in self._seats:
+            spec = seat.run.spec
+            for position, question, exchanges in self._store.records.walk(seat.run):
+                settled = set()
+                for record in (exchange.record for exchange in exchanges):
+                    if record.outcome is not Outcome.FAILED:
+                        settled.add((record.repeat, record.variant))
+                        seat.cached += 1
+                        seat.count(question, record)
+                variants = variants_of(question.without_key(), True) if spec.circular else ("",)
+                for repeat in range(spec.repeats):
+                    for variant in variants:
+                        if (repeat, variant) not in settled:
+                            yield _Job(seat, position, question, repeat, variant)
+
+    async def _ask(self, job: _Job) -> None:
+        seat, item, shots = job.seat, job.question.without_key(), None
+        shown = presented(item, job.variant)
+        paid = False
+        while True:
+            request, built = seat.plan.request(shown, job.repeat, job.variant, shots)
+            got = await self._asker.ask(request, seat.run.watermark)
+            seat.requests += not got.cached
+            paid = paid or not got.cached
+            if got.reply.stop is not Stop.TOO_LONG or not built.shots:
+                break
+            shots = built.shots - max(1, built.shots // 4)
+        seat.cached += not paid
+        record = mark(
+            seat.reader, item, got.reply, job.repeat, job.variant, built.shots, built.passages
+        )
+        self._recorder.add(NewRecord(seat.run.number, job.position, got.reply_id, record))
+        seat.count(job.question, record)
+        self._done += 1
+        self._progress.advance(self._label, self._done, self._total, seat.running_score())
+
+
+def requests_in(plan: Plan, repeats: int, circular: bool) -> int:
+    if not circular:
+        return plan.paper.size * repeats
+    return repeats * sum(len(variants_of(each.without_key(), True)) for each in plan.paper)

@@ -1,0 +1,65 @@
+"""The questions of runs, stored once for each distinct set."""
+
+import json
+from collections.abc import Iterable
+
+from keju.core.question import Key, Kind, Question
+from keju.core.text import compact_json
+from keju.store.database import Database
+
+_KINDS = {kind.value: kind for kind in Kind}
+
+
+def encode_question(question: Question) -> str:
+    """One line of JSON. The data hash is taken over these lines, so their form never changes."""
+    key = question.key
+    return compact_json(
+        (
+            question.id,
+            question.kind.value,
+            question.text,
+            question.options,
+            key and (key.parts, key.points, key.hidden),
+            question.explanation,
+            question.context,
+            question.facets,
+            question.cluster,
+            question.part_count,
+        )
+    )
+
+
+def decode_question(line: str) -> Question:
+    id_, kind, text, options, key, *rest = json.loads(line)
+    if key:
+        key = Key(tuple(map(tuple, key[0])), key[1], key[2])
+    return Question(id_, _KINDS[kind], text, options, key, *rest)
+
+
+class QuestionSets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, set_hash: str, lines: Iterable[str]) -> int:
+        """The number of the set with this hash; `lines` is read only if the set is new."""
+        with self._database.transaction() as connection:
+            known = connection.execute(
+                "SELECT number FROM question_sets WHERE hash = ?", (set_hash,)
+            ).fetchall()
+            if known:
+                return int(known[0][0])
+            added = connection.execute("INSERT INTO question_sets (hash) VALUES (?)", (set_hash,))
+            number = added.lastrowid or 0
+            connection.executemany(
+                "INSERT INTO questions VALUES (?, ?, ?)",
+                ((number, position, line) for position, line in enumerate(lines)),
+            )
+            return number
+
+    def page(self, question_set: int, positions: range) -> list[Question]:
+        rows = self._database.rows(
+            "SELECT body FROM questions WHERE question_set = ? AND position >= ? AND position < ?"
+            " ORDER BY position",
+            (question_set, positions.start, positions.stop),
+        )
+        return [decode_question(body) for (body,) in rows]

@@ -1,0 +1,119 @@
+"""How each asking of each question ended, read back a page at a time."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from keju.core.exchange import Message, Outcome, Reading, Record, Reply
+from keju.core.question import Question
+from keju.core.text import compact_json
+from keju.store.database import Database
+from keju.store.questions import QuestionSets
+from keju.store.replies import REPLY_COLUMNS, reply_from
+from keju.store.runs import Run
+
+_PAGE = 500
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+_COLUMNS = "position, reply, repeat, variant, outcome, answer, rule, span_start, span_end, shots"
+_NO_REPLY = Reply("")
+
+
+class NewRecord(NamedTuple):
+    run: int
+    position: int
+    reply_id: int
+    record: Record
+
+
+class Exchange(NamedTuple):
+    """A record with its prompt and reply, which are empty unless they were asked for."""
+
+    record: Record
+    reply_id: int
+    reply: Reply = _NO_REPLY
+    messages: Sequence[Message] = ()
+
+
+class Asked(NamedTuple):
+    """A question of a run, with one exchange for each repeat and variant that has ended."""
+
+    position: int
+    question: Question
+    exchanges: list[Exchange]
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyTotals:
+    input_tokens: int | None
+    output_tokens: int | None
+    first_made: float | None
+    last_made: float | None
+
+
+class Records:
+    def __init__(self, database: Database, questions: QuestionSets) -> None:
+        self._database, self._questions = database, questions
+
+    def add(self, records: Iterable[NewRecord]) -> None:
+        rows = (
+            (
+                *(run, position, reply_id, record.repeat, record.variant, record.outcome.value),
+                *(record.reading.answer, record.reading.rule),
+                *(record.reading.span or (None, None)),
+                *(record.shots, compact_json(record.passages) if record.passages else None),
+            )
+            for run, position, reply_id, record in records
+        )
+        with self._database.transaction() as connection:
+            connection.executemany(
+                f"INSERT OR REPLACE INTO records (run, {_COLUMNS}, passages)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                rows,
+            )
+
+    def walk(self, run: Run, *, texts: bool = False) -> Iterator[Asked]:
+        """Every question of the run in order, asked or not; with `texts`, prompts and replies too."""
+        extra = f", messages, {REPLY_COLUMNS}" if texts else ""
+        sql = (
+            f"SELECT {_COLUMNS}, passages{extra} FROM records JOIN replies ON replies.id = reply"
+            " WHERE run = ? AND position >= ? AND position < ? ORDER BY position, repeat, variant"
+        )
+        for start in range(0, run.spec.size, _PAGE):
+            questions = self._questions.page(run.question_set, range(start, start + _PAGE))
+            page = [Asked(start + place, each, []) for place, each in enumerate(questions)]
+            for row in self._database.rows(sql, (run.number, start, start + _PAGE)):
+                asked = page[row[0] - start]
+                asked.exchanges.append(_exchange(asked.question.id, row))
+            yield from page
+
+    def count(self, run: Run) -> int:
+        """The records that need no more asking."""
+        sql = "SELECT count(*) FROM records WHERE run = ? AND outcome != ?"
+        return int(self._database.rows(sql, (run.number, Outcome.FAILED.value))[0][0])
+
+    def totals(self, run: Run) -> ReplyTotals:
+        rows = self._database.rows(
+            "SELECT sum(input_tokens), sum(output_tokens), min(made_at), max(made_at) FROM replies"
+            " WHERE id IN (SELECT reply FROM records WHERE run = ?)",
+            (run.number,),
+        )
+        return ReplyTotals(*rows[0])
+
+    def commonest_failure(self, run: Run) -> str:
+        rows = self._database.rows(
+            "SELECT detail FROM records JOIN replies ON replies.id = reply"
+            " WHERE run = ? AND outcome = ? GROUP BY detail ORDER BY count(*) DESC LIMIT 1",
+            (run.number, Outcome.FAILED.value),
+        )
+        return str(rows[0][0]) if rows else ""
+
+
+def _exchange(question_id: str, row: Sequence[Any]) -> Exchange:
+    _, reply_id, repeat, variant, outcome, answer, rule, start, end, shots, passages = row[:11]
+    reading = Reading(answer, rule, None if start is None else (start, end))
+    retrieved = tuple(json.loads(passages)) if passages else ()
+    record = Record(question_id, repeat, variant, _OUTCOMES[outcome], reading, shots, retrieved)
+    if len(row) == 11:
+        return Exchange(record, reply_id)
+    return Exchange(record, reply_id, reply_from(row[12:]), json.loads(row[11]))
