@@ -6,7 +6,7 @@ from typing import NamedTuple
 from keju.reading import vocabulary as words
 from keju.reading.options import Named, Options
 from keju.reading.patterns import CLOSER, any_of, scan
-from keju.reading.statement import Rule, Statement, as_worded, concludes
+from keju.reading.statement import Rule, Statement, as_worded, concludes, sums_up
 
 _JUDGEMENT = (
     rf"(?:(?P<unfitting>{any_of(words.UNFITTING)})|(?P<negated>{any_of(words.NEGATIONS)} ?)?"
@@ -26,8 +26,10 @@ _LOOSE_VERDICT = re.compile(
 _LETTER = re.compile(r"(?<![A-Za-z0-9\\_^])[A-Z]{1,15}(?![A-Za-z])")
 _REJECTED = re.compile(rf"{any_of(words.REJECTING_VERBS)}[了掉]? ?(?:选项|option )? ?\(?\Z")
 _AS_OPTION = re.compile(rf"{any_of(words.OPTION_NOUNS)} ?[({{]?\Z")
-_HEADING = re.compile(r"(?:\A|[\n;。:])[ (]*\Z")
+_HEADING = re.compile(r"(?:\A|[\n;。:?])[ (]*\Z")
 _AFTER_HEADING = re.compile(r"\}? ?(?:[.:、)]|选?项)")
+_ENUMERATED = re.compile(r"[.:)] ?[\x01一-鿿]")
+_DOUBT = re.compile(any_of(words.REFUSALS))
 _PARAGRAPH_REACH = 600
 
 
@@ -42,17 +44,21 @@ class _Verdict(NamedTuple):
 def analysed(text: str, options: Options, *, single: bool) -> Statement | None:
     """What the verdicts leave as the answer, or else the only option that the reply speaks of."""
     mentions = _mentions(text, options)
-    verdicts: dict[str, _Verdict] = {}
     limits = [named.start for named in mentions[1:]] + [len(text)]
-    for named, limit in zip(mentions, limits, strict=False):
-        if verdict := _verdict_on(text, named, limit):
-            verdicts.update(dict.fromkeys(named.letters, verdict))
+    verdicts = [
+        verdict
+        for named, limit in zip(mentions, limits, strict=False)
+        if (verdict := _verdict_on(text, named, limit))
+    ]
     if not verdicts:
         return _only_mention(text, mentions)
-    letters = _chosen(text, verdicts, options, single=single)
+    if summary := _summary(text, verdicts, options, single=single):
+        return summary
+    latest = {letter: verdict for verdict in verdicts for letter in verdict.named.letters}
+    letters = _chosen(latest, options, single=single)
     if not letters:
         return None
-    places = [verdicts[letter].named for letter in letters if letter in verdicts] or mentions
+    places = [latest[letter].named for letter in letters if letter in latest] or mentions
     start, end = min(place.start for place in places), max(place.end for place in places)
     return Statement(letters, Rule.ANALYSED, start, end)
 
@@ -90,9 +96,10 @@ def _called_option(text: str, named: Named) -> bool:
 
 
 def _heads_paragraph(text: str, named: Named) -> bool:
-    return _called_option(text, named) or bool(
-        _AFTER_HEADING.match(text, named.end) and _HEADING.search(_before(text, named.start))
-    )
+    if _called_option(text, named) or _ENUMERATED.match(text, named.end):
+        return True
+    heading = _HEADING.search(_before(text, named.start))
+    return bool(heading and _AFTER_HEADING.match(text, named.end))
 
 
 def _verdict_on(text: str, named: Named, limit: int) -> _Verdict | None:
@@ -109,26 +116,36 @@ def _verdict_on(text: str, named: Named, limit: int) -> _Verdict | None:
     return _Verdict(is_positive(found), on_fit, named)
 
 
-def _chosen(text: str, verdicts: dict[str, _Verdict], options: Options, *, single: bool) -> str:
-    kept = [
-        letter
-        for letter, verdict in sorted(verdicts.items())
-        if verdict.positive == (verdict.on_fit or not options.asks_for_wrong)
-    ]
+def _keeps(verdict: _Verdict, options: Options) -> bool:
+    return verdict.positive == (verdict.on_fit or not options.asks_for_wrong)
+
+
+def _summary(
+    text: str, verdicts: list[_Verdict], options: Options, *, single: bool
+) -> Statement | None:
+    """The options kept in a closing sentence such as "综上，B正确，C错误"."""
+    closing = [each for each in verdicts if sums_up(text, each.named.start)]
+    if not closing and single and concludes(text, verdicts[-1].named.start):
+        judged_before = {each.named.letters for each in verdicts[:-1]}
+        closing = verdicts[-1:] if verdicts[-1].named.letters in judged_before else []
+    kept = [each.named for each in closing if _keeps(each, options)]
+    letters = "".join(sorted({letter for named in kept for letter in named.letters}))
+    if not letters or (single and len(letters) > 2):
+        return None
+    return Statement(letters, Rule.CONCLUDED, kept[0].start, kept[-1].end)
+
+
+def _chosen(verdicts: dict[str, _Verdict], options: Options, *, single: bool) -> str:
+    kept = [letter for letter in sorted(verdicts) if _keeps(verdicts[letter], options)]
     others = [letter for letter in verdicts if letter not in kept]
     unjudged = [letter for letter in options.labels or "ABCD" if letter not in verdicts]
     if not kept and len(unjudged) == 1:
         return unjudged[0]
     if not single or len(kept) == 1:
         return "".join(kept)
-    last = max(verdicts.values(), key=lambda verdict: verdict.named.start)
-    # On a question that asks for the wrong option, "B正确" may still mean that B is the answer.
-    if not kept and len(others) == 1 and last.positive:
+    # "B正确" alone names B as the answer, and so does a verdict unlike all the rest.
+    if len(others) == 1 and (not unjudged if kept else verdicts[others[0]].positive):
         return others[0]
-    if len(others) == 1 and not unjudged and len(kept) > 1:
-        return others[0]
-    if kept and last.named.letters == "".join(kept) and concludes(text, last.named.start):
-        return last.named.letters
     return "".join(kept) if others else ""
 
 
@@ -136,6 +153,8 @@ def _only_mention(text: str, mentions: list[Named]) -> Statement | None:
     if len({named.letters for named in mentions}) != 1:
         return None
     named = mentions[-1]
-    if len(named.letters) > 1 or not _called_option(text, named):
+    if len(named.letters) > 1 or _DOUBT.search(text):
+        return None
+    if not _called_option(text, named) and _HEADING.search(_before(text, named.start)):
         return None
     return as_worded(text, named.start, Statement(named.letters, Rule.MENTIONED, *named[1:]))

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 
 from keju.reading import vocabulary as words
+from keju.reading.aside import plain
 from keju.reading.numerals import NUMBER, value_of
-from keju.reading.patterns import CLOSER, OPENER, any_of, scan
+from keju.reading.patterns import CLOSER, OPENER, any_of, bigrams, scan
 from keju.reading.statement import (
     MARK,
     Rule,
     Statement,
     as_worded,
     concludes,
+    first_word,
     past_bridge,
     sentence_before,
 )
@@ -21,29 +23,29 @@ _FIELD = re.compile(r"(?:[^\n。<;,]|,(?=\d{3})|(?<=\{),){0,200}")
 _LINKED = re.compile(
     rf"{any_of(words.NUMBER_LINKS)}(?:\s|{OPENER}|{any_of(words.NUMBER_FILLERS)}){{0,6}}\Z"
 )
-_TOTAL = re.compile(any_of(words.TOTALS, ("结果", "result")))
+_TOTAL = re.compile(any_of(words.TOTALS))
 _NAMING = re.compile(rf"(?:{any_of(words.ORDINAL_PREFIXES)} ?|[A-Za-z_^]|[_^]\{{|\d[年月:])\Z")
-_DATE = re.compile(r"(?:19|20)\d\d年|\d\d?月|\d{1,2}[.、)] ?[^\d\s]")
+_DATE_OR_STEP = re.compile(r"(?:19|20)\d\d年|\d\d?月|\d{1,2}[.、)] ?[^\d\s]")
 # A number that is only a part of an expression, such as 2π or 300+50, is no result.
 _OPERAND_BEFORE = re.compile(
-    r"(?:[+×*/÷√^~]|[\d)] ?-|sqrt ?[{(]?|frac\{|\}\{|times|cdot|ln|log) ?\Z"
+    r"(?:[+×*/÷√^~±或]|[\d)] ?-|sqrt ?[{(]?|frac\{|\}\{|times|cdot|pm|ln|log) ?\Z"
 )
 _OPERAND_AFTER = re.compile(
-    r"[^\W\d]{0,2} ?(?:[+×*÷=~-] ?[\d(\\]|或)| ?(?:[√π^]|/ ?[\\√π(]|\\(?:sqrt|pi|times|cdot|div))"
+    r"[^\W\d]{0,2} ?(?:[+×*÷=~或-] ?[\d(\\])"
+    r"| ?(?:[√π^]|/ ?[\\√π(]|\\(?:sqrt|pi|times|cdot|div))"
 )
 _STANDS_ALONE = re.compile(rf" ?[^\W\d]{{0,3}}{CLOSER}* ?(?:[\n。,;!<(]|\.(?!\d)|\Z)")
-_PENALTY = re.compile("罚金|判处")
+# 一 and 十 are also parts of words, such as 一般 and 十分.
+_COUNTS_SOMETHING = re.compile(r"[^\W些样般定致起直切分]?(?:[\n。,]|\Z)")
+_ENDS_REPLY = re.compile(r"[^\d\n<]{0,4}\s{0,9}(?:<|\Z)")
+_SHORT_REPLY = 40
+_SHORT_LEAD_IN = 20
+_SHARED_PAIRS = 3
 
 
 def find_numbers(text: str, question: str) -> list[Statement]:
-    marked = list(_marked(text))
-    numbers = [number for number in scan(NUMBER, text) if _is_quantity(text, number)]
-    found = [*marked, *filter(None, (_unmarked(text, number) for number in numbers))]
-    if not found and len({value_of(number) for number in numbers}) == 1:
-        only = _statement(numbers[0], Rule.MENTIONED)
-        if numbers[0][0][0].isascii() and not _PENALTY.search(sentence_before(text, only.start)):
-            return list(filter(None, [as_worded(text, only.start, only)]))
-    return found
+    unmarked = _unmarked(text, plain(question[-400:]))
+    return [*_marked(text), *filter(None, [_opening(text)]), *unmarked]
 
 
 def _statement(number: re.Match[str], rule: Rule) -> Statement:
@@ -51,51 +53,87 @@ def _statement(number: re.Match[str], rule: Rule) -> Statement:
 
 
 def _marked(text: str) -> Iterator[Statement]:
-    """The first result in the clause after each label."""
     for mark in scan(_MARK, text):
         position, linked = past_bridge(text, mark.end())
-        field = _FIELD.match(text, position)
-        if not field or not (linked or position > mark.end() or NUMBER.match(text, position)):
+        if not (linked or position > mark.end() or NUMBER.match(text, position)):
             continue
-        start = position + max(field[0].rfind("="), 0)
-        numbers = list(NUMBER.finditer(text, start, field.end()))
-        results = [
-            each for each in numbers if _is_quantity(text, each, labelled=each.start() == position)
-        ]
-        results = [
-            each for each in results if each.start() == position or _is_linked(text, each)
-        ] or results
-        if results:
-            found = _statement(results[0], Rule.MARKED)
-        elif numbers and any(_is_operand(text, each) for each in numbers):
-            found = Statement(None, Rule.MARKED, *field.span())
-        else:
-            continue
-        if worded := as_worded(text, mark.start(), found):
+        found = _in_field(text, position)
+        if found and (worded := as_worded(text, mark.start(), found)):
             yield worded
 
 
-def _unmarked(text: str, number: re.Match[str]) -> Statement | None:
-    start = number.start()
-    if (
-        start < 20
-        and not text[:start].strip(" \n:([{¥￥约")
-        and _STANDS_ALONE.match(text, number.end())
-    ):
+def _in_field(text: str, position: int) -> Statement | None:
+    """The result in the clause after a label. One that is no plain number is no answer."""
+    field = _FIELD.match(text, position)
+    end = field.end() if field else position
+    numbers = list(NUMBER.finditer(text, max(position, text.rfind("=", position, end)), end))
+    if numbers and numbers[0].start() == position and _answers_label(text, numbers[0]):
+        return _statement(numbers[0], Rule.MARKED)
+    quantities = [each for each in numbers if _is_quantity(text, each)]
+    if results := [each for each in quantities if _is_linked(text, each)] or quantities:
+        return _statement(results[0], Rule.MARKED)
+    if any(_is_operand(text, each) for each in numbers):
+        return Statement(None, Rule.MARKED, position, end)
+    return None
+
+
+def _answers_label(text: str, number: re.Match[str]) -> bool:
+    alone = _STANDS_ALONE.match(text, number.end())
+    return not _is_operand(text, number) and bool(alone or _is_quantity(text, number))
+
+
+def _opening(text: str) -> Statement | None:
+    number = NUMBER.match(text, past_bridge(text, first_word(text))[0])
+    if number and _STANDS_ALONE.match(text, number.end()) and _is_quantity(text, number):
         return _statement(number, Rule.OPENING)
+    return None
+
+
+def _unmarked(text: str, question: str) -> Iterator[Statement]:
+    numbers = [number for number in scan(NUMBER, text) if _is_quantity(text, number)]
+    given = {number[0] for number in NUMBER.finditer(question)}
+    asked = bigrams(question[-60:])
+    has_concluded = False
+    for number in numbers:
+        rule = _rule_of(text, number, asked, is_given=number[0] in given)
+        # Every step of a calculation may begin with 所以, so a later result replaces it.
+        if rule is Rule.PASSING and has_concluded:
+            rule = Rule.CONCLUDED
+        has_concluded = has_concluded or rule is Rule.CONCLUDED
+        if rule and (worded := as_worded(text, number.start(), _statement(number, rule))):
+            yield worded
+    new = [number for number in numbers if number[0] not in given and _has_digit(number)]
+    if len(new) == 1 and len(text.strip()) <= _SHORT_REPLY:
+        yield from filter(
+            None, [as_worded(text, new[0].start(), _statement(new[0], Rule.MENTIONED))]
+        )
+
+
+def _rule_of(text: str, number: re.Match[str], asked: set[str], *, is_given: bool) -> Rule | None:
+    lead_in = sentence_before(text, number.start())
+    clause = lead_in.rpartition(",")[2]
+    restates = len(asked & bigrams(clause)) >= _SHARED_PAIRS
+    is_last = bool(_ENDS_REPLY.match(text, number.end()))
     if not _is_linked(text, number):
-        on_own_line = text[start - 1 : start] == "\n" and len(text) - number.end() < 4
-        return _statement(number, Rule.PASSING) if on_own_line else None
-    lead_in = sentence_before(text, start)
-    if concludes(text, start):
-        rule = Rule.CONCLUDED
-    elif _TOTAL.search(lead_in.rpartition(",")[2]):
-        rule = Rule.PASSING
-    elif len(lead_in) >= len(text[:start].lstrip()) if start < 80 else False:
-        rule = Rule.ANALYSED if "=" in text else Rule.PASSING
-    else:
-        rule = Rule.ANALYSED
-    return as_worded(text, start, _statement(number, rule))
+        if is_last and not lead_in.strip():
+            return Rule.PASSING
+        if is_given or not _has_digit(number):
+            return None
+        if concludes(text, number.start()) and (restates or len(lead_in) <= _SHORT_LEAD_IN):
+            return Rule.CONCLUDED
+        return Rule.RESTATED if restates else None
+    if concludes(text, number.start()):
+        return Rule.CONCLUDED
+    if is_given and not clause.rstrip().endswith("=") and not _TOTAL.search(clause):
+        return Rule.MENTIONED if restates and is_last else None
+    if restates or _TOTAL.search(clause):
+        is_first_sentence = first_word(text) + len(lead_in) >= number.start()
+        return Rule.OPENING if is_first_sentence and "=" not in text else Rule.PASSING
+    return Rule.PASSING if is_last else Rule.ANALYSED
+
+
+def _has_digit(number: re.Match[str]) -> bool:
+    return any(map(str.isdigit, number[0]))
 
 
 def _before(text: str, number: re.Match[str]) -> str:
@@ -112,22 +150,10 @@ def _is_operand(text: str, number: re.Match[str]) -> bool:
     )
 
 
-def _is_quantity(text: str, number: re.Match[str], *, labelled: bool = False) -> bool:
-    if _is_operand(text, number):
+def _is_quantity(text: str, number: re.Match[str]) -> bool:
+    if _is_operand(text, number) or _NAMING.search(_before(text, number)):
         return False
-    if labelled:
-        return number[0] != "一" or bool(_STANDS_ALONE.match(text, number.end()))
-    if _NAMING.search(_before(text, number)):
+    if _DATE_OR_STEP.match(text, number.start()) and not _is_linked(text, number):
         return False
-    if _DATE.match(text, number.start()) and not _is_linked(text, number):
-        return False
-    # 一 and 十 are also parts of words: 一般, 十分.
-    return (
-        number[0][-1].isascii()
-        or len(number[0]) > 1
-        or bool(
-            re.match(
-                r"[^\W些样般定致起直切分]?(?:[\n。,]|\Z)", text[number.end() : number.end() + 3]
-            )
-        )
-    )
+    is_one_character = len(number[0]) == 1 and not number[0].isascii()
+    return not is_one_character or bool(_COUNTS_SOMETHING.match(text, number.end()))

@@ -5,22 +5,25 @@ import re
 from keju.core.exchange import Reading
 from keju.reading import vocabulary as words
 from keju.reading.aside import GAP, fold, without_reasoning
-from keju.reading.patterns import any_of, scan
+from keju.reading.patterns import any_of, at_initial, scan
 from keju.reading.statement import Rule
 from keju.reading.unread import CUT_OFF, NO_STATEMENT, UNFINISHED_REASONING
 from keju.reading.weigh import CORRECTION, NEW_QUESTION
 
 _DRESSING = r"[ *#>]{0,8}"
 _NAME = rf"(?:最终|正确|参考|[Ff]inal )?{any_of(words.ANSWER_NOUNS, words.TEXT_LABELS)}"
+_LABEL_STARTS = at_initial(words.ANSWER_NOUNS, words.TEXT_LABELS, "最正参f *#>【[<")
 _LABEL = re.compile(
-    rf"(?:(?<![^\n\0]){_DRESSING}{_NAME}|{any_of(words.ANSWER_NOUNS)})"
+    rf"{_LABEL_STARTS}(?:(?:(?<![^\n\0]){_DRESSING}{_NAME}|(?:\*\*(?:最终|正确)?)?{any_of(words.ANSWER_NOUNS)})"
     r"(?:\*{0,2}(?:应该?)?(?:[是为]| is)? ?:|\*{0,2}(?=\n))"
     r"(?:\*\*(?=\s)|\*\*(?![^\n*]{1,200}\*\*))?"
-    rf"|{_DRESSING}[【\[]{_NAME}[】\]](?:\*\*)?:?|<answer>"
+    rf"|{_DRESSING}[【\[]{_NAME}[】\]](?:\*\*)?:?|<answer>)"
 )
 _LABEL_IN_PROSE = re.compile(
-    rf"{any_of(words.ANSWER_NOUNS)}(?:应该?)?(?:[是为]| is )|(?=\\boxed\{{)"
+    rf"(?<![^\s\0,。.*])(?:因此|所以|故|本题|这道题|[Tt]he )?的?{_NAME}(?:应该?)?(?:[是为]| is )"
+    r"|\\boxed(?=\{)"
 )
+_BRACED = re.compile(r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 EXPLANATION_LABEL = re.compile(
     rf"(?<![^\s\0,;。.!?*(]){_DRESSING}(?:{any_of(words.EXPLANATION_LABELS)}\*{{0,2}} ?:"
     rf"|【{any_of(words.EXPLANATION_LABELS)}】)"
@@ -47,6 +50,10 @@ def read_open(reply: str, truncated: bool) -> Reading:
     if (preamble := _PREAMBLE.match(text, start)) and text[preamble.end() :].strip():
         start = _after_blank(text, preamble.end())
     end = _end_of_line(text, start)
+    if label and label[0] == "\\boxed" and (boxed := _BRACED.match(text, start, end)):
+        start, end = boxed.span(1)
+    elif label and label[0].count("**") == 1 and "**" in text[start:end]:
+        end = text.index("**", start)
     if truncated and end == len(text) and start < end:
         return Reading(None, CUT_OFF)
     start, end = unwrapped(visible, start, end)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from keju.reading import vocabulary as words
 from keju.reading.aside import plain
-from keju.reading.patterns import CLOSER, OPENER, any_of
+from keju.reading.patterns import CLOSER, OPENER, any_of, bigrams, scan
 
 PLAUSIBLE_LETTERS = "ABCDEFGHIJKLMNO"
 # Hides an option's own words, which may hold letters and verdicts, from the patterns.
@@ -27,12 +27,15 @@ _IN_A_TERM = re.compile(
 )
 _ENGLISH_WORD = re.compile(rf" (?!{any_of(words.AFTER_A_LETTER)})[A-Za-z]{{2}}")
 _AFTER_LOWER_CASE = re.compile(rf" ?(?:[\n.,;:。、<]|\Z|{any_of(words.JOINERS)}|[a-z]\b)")
-_ENDS_A_LIST = re.compile(rf" ?(?:[\n.,;:。、!<(]|\Z|{any_of(words.JOINERS)}|[A-Z]\b|[均都])")
-_PUNCTUATION = re.compile(r"[\W_]+")
+_ENDS_A_LIST = re.compile(rf" ?(?:[^\w ]|\Z|{any_of(words.JOINERS)}|[A-Z]\b|[均都])")
 _FIELD = re.compile(r"[^\n。<]{0,300}")
 _TEXT_ENDS = re.compile(rf"{CLOSER}* ?(?:[\n,;。!<(]|\.(?!\d)|\Z)")
 _TEXT_JOINER = re.compile(rf"{CLOSER}?\s?{any_of(words.JOINERS)}?\s?{OPENER}?")
-_ASKS_FOR_WRONG = re.compile(rf"(?<!是){any_of(words.ASKS_FOR_WRONG)}")
+_SOUGHT = re.compile(rf"是不是|能不能|(?P<wrong>{any_of(words.ASKS_FOR_WRONG)})|正确|correct")
+_ASKING = re.compile(rf"{any_of(words.QUESTION_WORDS)}|的[是有为]|\( ?\)")
+_ENUMERATOR = r"(?: ?[.:、)] ?| )"
+_FIRST_ENTRY = re.compile(rf"(?<![A-Za-z])[Aa]{_ENUMERATOR}")
+_NEXT_ENTRY = re.compile(rf"[\s;,。.(]{{0,8}}([A-Za-z]){_ENUMERATOR}")
 _CLAUSE = re.compile(r"[^\W\d_]{3}")
 _OPTION_LIST = re.compile(r"(?<![A-Za-z])A[.:、)]")
 
@@ -68,7 +71,24 @@ class Options:
     def asks_for_wrong(self) -> bool:
         stem = _OPTION_LIST.split(plain(self.question[-600:]))[0]
         clauses = [clause for clause in re.split("[。,?\n]", stem) if _CLAUSE.search(clause)]
-        return bool(clauses and _ASKS_FOR_WRONG.search(clauses[-1]))
+        asking = [clause for clause in clauses if _ASKING.search(clause)] or clauses or [""]
+        sought = _SOUGHT.findall(asking[-1]) or _SOUGHT.findall("".join(clauses[-1:]))
+        return bool(sought and sought[-1])
+
+    def without_recitals(self, text: str) -> str:
+        """Blank out each place where the options are merely copied out, from the first on."""
+        for entry in scan(_FIRST_ENTRY, text):
+            label, position, recited, end = "A", entry.end(), 0, 0
+            while (own := self.texts.get(label)) and text.startswith(own, position):
+                recited, end = recited + 1, position + len(own)
+                following = _NEXT_ENTRY.match(text, end)
+                label = chr(ord(label) + 1)
+                if not following or following[1].upper() != label:
+                    break
+                position = following.end()
+            if recited == len(self.labels) > 1:
+                text = text[: entry.start()] + "\n" * (end - entry.start()) + text[end:]
+        return text
 
     def hide_in(self, text: str) -> str:
         for option in self.texts.values():
@@ -122,11 +142,11 @@ class Options:
         field = _FIELD.match(text, position)
         if not field or len(field[0]) < _SHORTEST_HIDDEN:
             return None
-        said = _bigrams(field[0])
+        said = bigrams(field[0])
         close = [
             label
             for label, option in self.texts.items()
-            if _overlap(said, _bigrams(option)) >= _SIMILAR
+            if _overlap(said, bigrams(option)) >= _SIMILAR
             and _decisive(field[0]) == _decisive(option)
         ]
         return Named(close[0], *field.span()) if len(close) == 1 else None
@@ -159,11 +179,6 @@ class Options:
     def _own_text_follows(self, text: str, label: str, position: int) -> bool:
         own = self.texts.get(label)
         return bool(own and text[position : position + len(own) + 1].lstrip().startswith(own))
-
-
-def _bigrams(text: str) -> set[str]:
-    bare = _PUNCTUATION.sub("", text).lower()
-    return {bare[index : index + 2] for index in range(len(bare) - 1)}
 
 
 def _overlap(one: set[str], other: set[str]) -> float:

@@ -22,7 +22,7 @@ _PART_NUMBER = re.compile(
 _MARK = re.compile(rf"{MARK}[】\]>{{]? ?(?:依次|分别)?(?:[是为]|如下|is|are)? ?:?\s{{0,4}}")
 _EXPLAINED = re.compile(rf"{any_of(words.EXPLANATION_LABELS)}[:】]|{any_of(words.TURN_ENDS)}")
 _RUN = re.compile(
-    r"(?:(?:[\s,、;|/()]|<eoa>|\d{1,3}[-~]\d{1,3}[.:]?){0,9}[A-Z]{1,40}(?![a-z.:]\S)){1,60}"
+    r"(?:(?:[\s,、;|/()]|<eoa>|\d{1,3}[-~]\d{1,3}[.:]?){0,9}[A-Z]{1,40}+(?![a-z]| [a-z]|[.:] ?\S)){1,60}"
 )
 _LETTER = re.compile("[A-Z]")
 _LIST_ITEM = (re.compile(r"[^\n;|]+"), re.compile(r"[^\n;|,、]+"), re.compile(r"[^\s;|,、]+"))
@@ -72,31 +72,38 @@ def _divisions(
     for start in [*reversed(labelled[-_LISTS_TRIED:]), *labelled[:1], 0]:
         explained = _EXPLAINED.search(text, start, start + _PART_REACH)
         end = explained.start() if explained else min(len(text), start + _PART_REACH)
-        if not any(start < mark.start() < end for mark in marks) or start == 0:
-            yield _numbered(text, start, end, count, read, from_start=start > 0)
+        numbered: Parts = []
+        if start and _PART_NUMBER.match(text, start) and not _MARK.search(text, start, end):
+            yield (numbered := _numbered(text, start, end, count, read))
+        if _stated(numbered) > 1:
+            return  # The reply's own list stands, even with a part left out.
         # A short list after one of several labels is one part's answer, not the first parts'.
         listed = _listed(text, start, end, item, read)
         if len(marks) < 2 or len(listed) == count:
             yield listed
-    yield _numbered(text, 0, len(text), count, read, from_start=False)
-    ends = [mark.start() for mark in marks[1:]] + [len(text)]
+    yield _numbered(text, 0, len(text), count, read)
+    if len(marks) > 1 or item.kind is not Kind.SINGLE:
+        yield _labelled(text, marks, count, read)
+
+
+def _labelled(text: str, marks: list[re.Match[str]], count: int, read: ReadPart) -> Parts:
+    """Parts that each have a label and no number. They are placed only if none is left over."""
+    limits = [mark.start() for mark in marks[1:]] + [len(text)]
     fields = [
-        read(mark.start(), min(end, mark.end() + _PART_REACH))
-        for mark, end in zip(marks, ends, strict=False)
+        read(mark.start(), min(limit, mark.end() + _PART_REACH))
+        for mark, limit in zip(marks, limits, strict=False)
     ]
-    if len(fields) != count:
-        closed = [part for part in fields if part and text[part.end : part.end + 8].count("<eoa>")]
-        fields = [*(closed or filter(None, fields))]
-    if len(fields) <= count:
-        yield fields
+    if len(fields) > count:
+        stated = [part for part in fields if part]
+        closed = [part for part in stated if "<eoa>" in text[part.end : part.end + 8]]
+        fields = [*(closed or stated)]
+    return fields if len(fields) <= count else []
 
 
-def _numbered(
-    text: str, start: int, end: int, count: int, read: ReadPart, *, from_start: bool
-) -> Parts:
+def _numbered(text: str, start: int, end: int, count: int, read: ReadPart) -> Parts:
     """Parts under their numbers, which may be the paper's own (36 to 40)."""
     found = scan(_PART_NUMBER, text[start:end])
-    if not found or (from_start and text[start : start + found[0].start()].strip()):
+    if not found:
         return []
     numbers = [_value(each) for each in found]
     first = 1 if numbers[0] <= count else numbers[0]
@@ -130,7 +137,8 @@ def _listed(text: str, start: int, end: int, item: Item, read: ReadPart) -> Part
         return []
     if _PART_NUMBER.match(text, start):
         return []
-    for pattern in _LIST_ITEM:
+    is_sentence = item.kind.is_choice and re.search("[a-z]{2}", text[start:end])
+    for pattern in _LIST_ITEM[:1] if is_sentence else _LIST_ITEM:
         entries = [each for each in pattern.finditer(text, start, end) if each[0].strip()]
         if len(entries) == item.part_count:
             return [read(*entry.span()) for entry in entries]

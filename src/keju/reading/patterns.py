@@ -7,11 +7,12 @@ from itertools import islice
 
 # A reply with more matches than twice this is looping, and its middle says nothing new.
 _MATCHES_AT_EACH_END = 150
+_PUNCTUATION = re.compile(r"[\W_]+")
 
-OPENERS = "([{【〔「『“‘\"'"
-CLOSERS = ")]}】〕」』”’\"'"
-OPENER = f"[{re.escape(OPENERS)}]"
-CLOSER = f"[{re.escape(CLOSERS)}]"
+_OPENERS = "([{【〔「『“‘\"'"
+_CLOSERS = ")]}】〕」』”’\"'"
+OPENER = f"[{re.escape(_OPENERS)}]"
+CLOSER = f"[{re.escape(_CLOSERS)}]"
 
 
 def any_of(*vocabularies: Iterable[str]) -> str:
@@ -21,15 +22,25 @@ def any_of(*vocabularies: Iterable[str]) -> str:
     others = [re.escape(word) for word in words if not (word[0].isascii() and word[0].isalpha())]
     if english:
         others.append(f"(?<![A-Za-z])(?ai:{'|'.join(english)})")
-    # Testing the first character alone is several times faster than trying each word.
-    initials = {case for word in words for case in (word[0], word[0].upper())}
-    return f"(?:(?=[{re.escape(''.join(sorted(initials)))}])(?:{'|'.join(others)}))"
+    return f"(?:{at_initial(words)}(?:{'|'.join(others)}))"
+
+
+def at_initial(*vocabularies: Iterable[str]) -> str:
+    """A test for any word's first character, which is several times faster than trying each."""
+    initials = {word[0] for each in vocabularies for word in each}
+    return f"(?=[{re.escape(''.join(sorted(initials | set(map(str.upper, initials)))))}])"
 
 
 def scan(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
     """The matches in order, without the middle ones of a reply that loops."""
     matches = pattern.finditer(text)
     return [*islice(matches, _MATCHES_AT_EACH_END), *deque(matches, _MATCHES_AT_EACH_END)]
+
+
+def bigrams(text: str) -> set[str]:
+    """The pairs of neighbouring characters, by which two wordings are compared."""
+    bare = _PUNCTUATION.sub("", text).lower()
+    return {bare[index : index + 2] for index in range(len(bare) - 1)}
 
 
 def _whole(word: str) -> str:

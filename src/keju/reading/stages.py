@@ -8,7 +8,7 @@ from keju.core.question import FORM_FACET, PART_SEPARATOR, SHORT_ANSWER, Item, K
 from keju.reading.aside import Body, set_aside
 from keju.reading.choice import ChoiceFinder
 from keju.reading.number import find_numbers
-from keju.reading.open_answer import read_open, read_whole
+from keju.reading.open_answer import EXPLANATION_LABEL, read_open, read_whole
 from keju.reading.options import Options
 from keju.reading.parts import Part, find_parts
 from keju.reading.statement import Rule, Statement
@@ -17,6 +17,7 @@ from keju.reading.unread import CUT_OFF, NO_STATEMENT, UNFINISHED_REASONING
 from keju.reading.weigh import weigh
 
 _MAY_GO_ON = re.compile(r"[ 、,.和与及/]{0,3}\Z")
+_ENTRY = re.compile(r"[.:、)] ?\S")
 
 
 def read_in_stages(reply: str, item: Item, truncated: bool) -> Reading:
@@ -54,11 +55,14 @@ def _was_stated(text: str, statement: Statement, kind: Kind) -> bool:
     """Whether a reply that was cut off had stated its answer, and all of it."""
     if kind is Kind.NUMBER and statement.rule is Rule.CONCLUDED:
         return False  # Every step of a calculation may begin with 所以.
-    return statement.rule >= Rule.OPENING and not _may_go_on(text, statement.end, kind)
-
-
-def _may_go_on(text: str, end: int, kind: Kind) -> bool:
-    return kind not in (Kind.SINGLE, Kind.TRUEFALSE) and bool(_MAY_GO_ON.match(text, end))
+    if statement.rule < Rule.OPENING:
+        return False
+    if kind in (Kind.MULTIPLE, Kind.NUMBER) and _MAY_GO_ON.match(text, statement.end):
+        return False
+    # "A. 甲……" may have been about to list or discuss the other options.
+    begins_list = kind is Kind.MULTIPLE or (statement.rule, statement.answer) == (Rule.OPENING, "A")
+    in_entry = begins_list and _ENTRY.match(text, statement.end)
+    return not in_entry or bool(EXPLANATION_LABEL.search(text, statement.end))
 
 
 def _read_parts(body: Body, item: Item, truncated: bool) -> Reading:

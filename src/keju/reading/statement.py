@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from keju.reading import vocabulary as words
-from keju.reading.patterns import CLOSER, OPENER, any_of
+from keju.reading.patterns import CLOSER, OPENER, any_of, at_initial
 
 
 class Rule(IntEnum):
@@ -35,21 +35,25 @@ class Statement(NamedTuple):
 
 
 # An answer's label, such as 答案, <answer>, \boxed{ or a line's own 答:.
+MARK_STARTS = (*words.ANSWER_NOUNS, *words.ANSWER_LABELS, "\\")
 MARK = (
-    rf"(?:{any_of(words.ANSWER_NOUNS)}(?<!</answer)(?: to (?:this|the) question)?"
-    rf"|\\boxed|\\fbox|(?<![^\n ,。【\[]){any_of(words.ANSWER_LABELS)}(?= ?[:】\]]))"
+    rf"(?:{at_initial(MARK_STARTS)}(?:{any_of(words.ANSWER_NOUNS)}(?<!</answer)(?: to (?:this|the) question)?"
+    rf"|\\boxed|\\fbox|(?<![^\n ,。【\[]){any_of(words.ANSWER_LABELS)}(?= ?[:】\]])))"
 )
 # What may stand between a cue and its answer.
-BRIDGE = re.compile(
+_BRIDGE = re.compile(
     rf"(?:[\s>]|{CLOSER}|{OPENER}|(?P<link>{any_of(words.LINKS)})|{any_of(words.FILLERS)}"
     r"|——?|-(?= )){0,24}"
 )
+# What a reply may have before its first word, such as the rest of a label that the prompt began.
+_START = re.compile(r"[\s。.:,?\]】]{0,40}")
 CLAUSE_END = re.compile(r" ?(?:[\n,;。!<)\]】}”\"'、:(—]|\.(?!\d)|\Z)")
 
 _LOOK_BACK = 60
 _SENTENCE_BREAK = re.compile(r"[\n。!?;]|\. ")
 _SUPPOSITION = re.compile(rf"(?<![错有无失]){any_of(words.SUPPOSITIONS)}(?!干)")
-_CONCLUSION = re.compile(rf"(?<![事缘]){any_of(words.CONCLUSIONS)}(?![意障事])")
+_CONCLUSION = re.compile(rf"(?<![事缘]){any_of(words.CONCLUSIONS, words.SUMMARIES)}(?![意障事])")
+_SUMMARY = re.compile(any_of(words.SUMMARIES))
 _HEDGE = re.compile(any_of(words.HEDGES))
 _ASKED = re.compile(rf"{CLOSER}* ?[吗呢]?\?|吗")
 
@@ -61,6 +65,11 @@ def sentence_before(text: str, position: int) -> str:
 def concludes(text: str, position: int) -> bool:
     """Whether the sentence draws a conclusion before it reaches `position`."""
     return bool(_CONCLUSION.search(sentence_before(text, position)))
+
+
+def sums_up(text: str, position: int) -> bool:
+    """Whether the sentence concludes the whole reply, and not just one step."""
+    return bool(_SUMMARY.search(sentence_before(text, position)))
 
 
 def as_worded(text: str, cue: int, found: Statement) -> Statement | None:
@@ -76,7 +85,12 @@ def as_worded(text: str, cue: int, found: Statement) -> Statement | None:
     return found
 
 
+def first_word(text: str) -> int:
+    start = _START.match(text)
+    return start.end() if start else 0
+
+
 def past_bridge(text: str, position: int) -> tuple[int, bool]:
     """Where an answer would start after a cue, and whether a word such as 是 leads to it."""
-    bridge = BRIDGE.match(text, position)
+    bridge = _BRIDGE.match(text, position)
     return (bridge.end(), bool(bridge["link"])) if bridge else (position, False)

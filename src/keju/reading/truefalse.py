@@ -9,7 +9,15 @@ from keju.reading.aside import plain
 from keju.reading.choice import ChoiceFinder
 from keju.reading.options import Options
 from keju.reading.patterns import OPENER, any_of, scan
-from keju.reading.statement import CLAUSE_END, MARK, Rule, Statement, as_worded, concludes
+from keju.reading.statement import (
+    CLAUSE_END,
+    MARK,
+    Rule,
+    Statement,
+    as_worded,
+    concludes,
+    first_word,
+)
 
 _LEAD = any_of(words.LINKS, words.FILLERS, words.DEGREES)
 _VERDICT = re.compile(
@@ -21,18 +29,23 @@ _VERDICT = re.compile(
 )
 _SUBJECT = any_of(
     set(words.CLAIM_NOUNS) - {"一项", "一个", "项", "one"},
-    ("本题", "此题", "该题", "题目", "题干", "说得", "说的", "结论", "句子"),
+    ("本题", "此题", "该题", "题目", "题干", "说得", "说的", "句子"),
 )
 _CUE = re.compile(
     rf"(?P<mark>{MARK}|[故应]选)|(?P<subject>{_SUBJECT})"
     r"|这是|[Tt]his is|[Ii]t is|[所因][以此],?|应该|故"
 )
+_LETTER_AND_VERDICT = re.compile(
+    rf"(?<![A-Za-z])([A-Z])[ .:、()]{{0,3}}{any_of(words.RIGHT, words.WRONG)}\)?"
+    r"(?![\s,;。]{0,3}\(?[A-Z])"
+)
 _BOTH = re.compile(r" ?(?:[/、或]|还是|or )")
-_START = re.compile(r"[\s。.:,?]{0,40}")
-_PREDICATE = re.compile(r"是否(\w{2})|(\w)不\2|([是能会有])[^,。是]*吗")
-_SENTENCE = re.compile(r"[^\n。!]{2,300}")
-_DENIAL = re.compile("[不没未无非]")
-_SHARED = 0.7
+_ASKS_FOR_VERDICT = re.compile(r"[,。]?[该这此请][^,。]{0,8}(?:是否|正确|对)[^,。]*\Z|吗\Z")
+_CLAUSE = re.compile(r"[^\n。!?,;]{2,120}")
+_DENIAL = re.compile("[不没未无]|非(?!常)")
+_NO_CONTENT = re.compile(r"[\W_的是否了不没未无非]")
+_FEWEST_SHARED = 4
+_SHARED = 0.8
 
 
 def find_verdicts(text: str, options: Options) -> list[Statement]:
@@ -45,10 +58,11 @@ def _verdict_at(text: str, position: int, rule: Rule) -> Statement | None:
     if not found or _BOTH.match(text, found.end()):
         return None
     if found["yes"] or found["no"]:
-        # In "说法是:正确" the 是 is a link, and in "答案是不正确" so is it.
-        linked = _verdict_at(text, found.end(), rule) if text.startswith(":", found.end()) else None
-        if linked or rule not in (Rule.OPENING, Rule.MARKED):
-            return linked
+        # In "说法是:正确" the 是 is a link, not a yes.
+        if found["yes"] and text.startswith(":", found.end()):
+            return _verdict_at(text, found.end(), rule)
+        if rule not in (Rule.OPENING, Rule.MARKED):
+            return None
     positive = bool(found["yes"]) or (
         not found["no"] and bool(found["negated"]) == bool(found["wrong"])
     )
@@ -56,8 +70,7 @@ def _verdict_at(text: str, position: int, rule: Rule) -> Statement | None:
 
 
 def _worded(text: str) -> Iterator[Statement]:
-    start = _START.match(text)
-    if opening := _verdict_at(text, start.end() if start else 0, Rule.OPENING):
+    if opening := _verdict_at(text, first_word(text), Rule.OPENING):
         yield opening
     for cue in scan(_CUE, text):
         if cue["mark"]:
@@ -85,37 +98,32 @@ def _lettered(text: str, options: Options) -> Iterator[Statement]:
     }
     if not meanings:
         return
-    for found in ChoiceFinder(text, options, single=True).statements():
+    # The letter is read first, or "A. 错" would be a verdict against option A.
+    bare = _LETTER_AND_VERDICT.sub(lambda found: found[1].ljust(len(found[0]), "。"), text)
+    for found in ChoiceFinder(bare, options, single=True).statements():
         if found.answer in meanings and found.rule >= Rule.PASSING:
             yield found._replace(answer=meanings[found.answer])
 
 
 def _restated(text: str, question: str) -> Iterator[Statement]:
     """The reply repeats the claim, with or without a negation: 是否满足 is answered by 不满足."""
-    claim = re.sub(
-        r",?[该这此][^,。]{0,6}(?:是否|正确|对)[^,。]*\Z|是否|\A[^:]{0,6}:|吗", "", question.strip()
-    )
-    clause = re.split("[,。]", claim.strip("?。 "))[-1]
-    wanted = _pairs(_DENIAL.sub("", clause))
-    if len(wanted) < 4:
+    claim = re.split("[,。:]", _ASKS_FOR_VERDICT.sub("", question.rstrip("?。() \n")))[-1]
+    predicate = claim.partition("是否")[2]
+    wanted = _content(predicate if len(predicate) >= _FEWEST_SHARED else claim)
+    if len(wanted) < _FEWEST_SHARED or question.strip() in text:
         return
-    for sentence in scan(_SENTENCE, text):
-        for part in re.finditer("[^,;]+", sentence[0]):
-            said = part[0]
-            if len(wanted & _pairs(_DENIAL.sub("", said))) < _SHARED * len(wanted):
-                continue
-            if (
-                "是否" in said
-                or said.rstrip().endswith(("?", "吗"))
-                or said.strip() in question.replace(clause, "")
-            ):
-                continue
-            agrees = len(_DENIAL.findall(said)) % 2 == len(_DENIAL.findall(clause)) % 2
-            start = sentence.start() + part.start()
-            found = Statement(TRUE if agrees else FALSE, Rule.RESTATED, start, start + len(said))
-            if worded := as_worded(text, found.end, found):
-                yield worded
+    is_first = True
+    for clause in scan(_CLAUSE, text):
+        said = clause[0]
+        if "是否" in said or len(wanted & _content(said)) < _SHARED * len(wanted):
+            continue
+        agrees = len(_DENIAL.findall(said)) % 2 == len(_DENIAL.findall(claim)) % 2
+        found = Statement(TRUE if agrees else FALSE, Rule.RESTATED, *clause.span())
+        worded = as_worded(text, found.end, found)
+        if worded and (is_first or concludes(text, found.end)):
+            is_first = False
+            yield worded
 
 
-def _pairs(text: str) -> set[str]:
-    return set(re.sub(r"[\W_的是了]", "", text))
+def _content(text: str) -> set[str]:
+    return set(_NO_CONTENT.sub("", text))

@@ -29,7 +29,9 @@ QUESTION_WORDS = _words("下列 以下 下面 哪 which")
 
 # What introduces an answer.
 ANSWER_NOUNS = _words("答案 answer answers")
-ANSWER_LABELS = _words("答 回答 结论 判断 判断结果 选项 选择 final")
+# Whatever one of these leads to is named as the answer, if only in passing.
+SINGLING_OUT = _words("只有 仅有 而是 倾向于 only")
+ANSWER_LABELS = _words("答 解答 回答 结论 判断 判断结果 选项 选择 final")
 TEXT_LABELS = _words(
     "答 回答 译文 翻译 翻译结果 修改后 改正后 修改后的句子 正确的句子 正确句子 translation"
 )
@@ -40,19 +42,17 @@ CHOOSING_VERBS = _words("选 选择 选出 choose select pick go~with")
 CHOOSERS = _words("故 应 应该 应当 本题 此题 该题 这题 我 我会 则 只能 要 i i~would i'd i~will we")
 OPTION_NOUNS = _words("选项 选择 option options choice choices")
 CLAIM_NOUNS = _words(
-    "说法 叙述 表述 描述 陈述 判断 判断题 观点 命题 论述 这句话 该句 一项 一个 项 "
+    "说法 做法 理解 叙述 表述 描述 陈述 判断 判断题 观点 命题 论述 这句话 该句 一项 一个 项 "
     "statement statements claim one"
 )
 LINKS = _words("是 为 即 有 包括 如下 选 选择 : = → is are be")
 FILLERS = _words(
     "应该 应当 应 就 则 也 都 均 只 还 仍 仍然 依然 确实 显然 其实 必然 一定 可能 大概 最 很 分别 "
-    "修改 更正 改 should would must will likely most probably indeed therefore thus clearly also "
+    "才 修改 更正 改 should would must will likely most probably indeed therefore thus clearly also "
     "actually both all"
 )
-CONCLUSIONS = _words(
-    "综上 因此 所以 故 可见 总之 由此 综合 最终 总结 结论 therefore thus hence so in~conclusion "
-    "in~summary overall finally"
-)
+CONCLUSIONS = _words("因此 所以 故 可见 由此 结论 therefore thus hence so finally")
+SUMMARIES = _words("综上 总之 综合 最终 总结 in~conclusion in~summary overall")
 CORRECTIONS = _words(
     "等等, 等一下 不对, 不对。 不对! 更正 纠正 修正 改为 改选 重新 抱歉 对不起 搞错 弄错 看错 算错 "
     "说错 再想 仔细想 wait actually correction sorry on~second~thought"
@@ -68,7 +68,8 @@ REFUSALS = _words(
     "none cannot can't"
 )
 
-# Option letters.
+# Options.
+ALL_OPTIONS = _words("全选 全部 所有 均正确 都正确 都对 all~of~the~above all~of~them")
 JOINERS = _words("、 , ; & + 和 与 及 以及 还有 and")
 ALTERNATIVES = _words("或 或者 还是 or")
 # A capital before one of these is part of a term, such as B超.
@@ -102,9 +103,10 @@ ASKS_FOR_WRONG = _words(
 
 # Numbers.
 RESULT_NOUNS = _words("结果 金额 result")
-TOTALS = _words("总金额 总额 总数 总计 共计 合计 总共 一共 共 总价值 total")
-NUMBER_LINKS = _words("为 是 等于 得 约 达 有 需要 共 计 = ≈ : is are of be equals")
+TOTALS = _words("结果 result 总金额 总额 总数 总计 共计 合计 总共 一共 共 总价值 total")
+NUMBER_LINKS = _words(
+    "为 是 等于 得 得到 约 达 有 需 需要 共 计 剩 = ≈ \\approx : is are be equals"
+)
 NUMBER_FILLERS = _words("人民币 大约 约 ¥ ￥ rmb about approximately")
 # A number beside one of these names something, and is no quantity.
 ORDINAL_PREFIXES = _words("第 步骤 step")
-DATE_UNITS = _words("年 月")

@@ -3,21 +3,23 @@
 import re
 
 from keju.reading import vocabulary as words
-from keju.reading.patterns import any_of
-from keju.reading.statement import Rule, Statement
+from keju.reading.patterns import any_of, at_initial
+from keju.reading.statement import Rule, Statement, concludes, sentence_before
 
 NEW_QUESTION = re.compile(
-    rf"{any_of(words.TURN_ENDS)}|下一题"
-    rf"|\n ?[\[【<]?{any_of(words.NEW_QUESTION_HEADS)} ?\d{{0,3}} ?[:】\]>]"
+    rf"(?=[<下\n])(?:{any_of(words.TURN_ENDS)}|下一题"
+    rf"|\n ?[\[【<]?{any_of(words.NEW_QUESTION_HEADS)} ?\d{{0,3}} ?[:】\]>])"
 )
 # A stem and then a list of options is a new question even without a heading.
 _NEW_STEM = re.compile(
-    rf"(?:\?|\( ?\)|{any_of(words.QUESTION_WORDS)}[^\n。?]{{0,40}}[是有]:?)"
+    rf"{at_initial(words.QUESTION_WORDS, '?(')}(?:\?|\( ?\)|{any_of(words.QUESTION_WORDS)}[^\n。?]{{0,40}}[是有]:?)"
     r"[。.]?\s{0,4}\(?A[.:、)][^\n]{1,200}?\s{0,4}\(?B[.:、)]"
 )
 _ANSWER_END = re.compile(any_of(words.ANSWER_ENDS))
 CORRECTION = re.compile(any_of(words.CORRECTIONS))
 _CORRECTION_REACH = 120
+_EXPLAINS = re.compile(rf"[\s。,]{{0,4}}{any_of(words.EXPLANATION_LABELS)}:")
+_OWN_LABEL = re.compile(r"\W*(?:正确的?)?(?:答案|Answer|boxed)?[是为]?\W*")
 
 
 def weigh(text: str, statements: list[Statement]) -> Statement | None:
@@ -28,7 +30,7 @@ def weigh(text: str, statements: list[Statement]) -> Statement | None:
     for statement in ordered:
         if statement.start >= limit:
             break
-        if not standing or statement.rule >= standing.rule or _corrects(text, standing, statement):
+        if not standing or _replaces(text, standing, statement):
             standing = statement
     return standing
 
@@ -45,6 +47,12 @@ def _end_of_own_answer(text: str, ordered: list[Statement]) -> int:
     return min((end.start() for end in ends if end), default=len(text))
 
 
-def _corrects(text: str, earlier: Statement, later: Statement) -> bool:
+def _replaces(text: str, earlier: Statement, later: Statement) -> bool:
     reach = max(earlier.end, later.start - _CORRECTION_REACH)
-    return later.rule >= Rule.PASSING and bool(CORRECTION.search(text, reach, later.start))
+    if later.rule >= Rule.PASSING and CORRECTION.search(text, reach, later.start):
+        return True
+    if earlier.rule is later.rule is Rule.MARKED and _EXPLAINS.match(text, earlier.end):
+        # An explanation may speak of other answers; only its conclusion is a new one.
+        lead_in = sentence_before(text, later.start)
+        return concludes(text, later.start) or bool(_OWN_LABEL.fullmatch(lead_in))
+    return later.rule >= earlier.rule

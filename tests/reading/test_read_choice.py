@@ -1,0 +1,241 @@
+import pytest
+
+from keju.reading import UNFINISHED_REASONING, read_answer
+
+OPTIONS = {"A": "十五日", "B": "三十日", "C": "甲与B公司的合同无效", "D": "应当追究刑事责任"}
+ASKS_RIGHT = "下列说法正确的是（ ）"
+ASKS_WRONG = "关于合同，下列哪种说法是不正确的？"
+
+
+def single(reply, question=ASKS_RIGHT, options=OPTIONS, **more):
+    return read_answer(reply, "single", options, question, **more).answer
+
+
+def multiple(reply, question=ASKS_RIGHT, **more):
+    return read_answer(reply, "multiple", OPTIONS, question, **more).answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "stated"),
+    [
+        ("A项有误，只有选项C是对的", "C"),
+        ("A: 先算周期，再逐项比较。答案是(D)", "D"),
+        (r"排除A后得 \boxed{C}", "C"),
+        ("<think>ANSWER: A? no</think>ANSWER: **B**", "B"),
+        ("选项A似乎可以……不对。</think>答案：D", "D"),
+        ("**C**", "C"),
+        ("B. 四个", "B"),
+        (" (B)\n", "B"),
+        ("答案：C", "C"),
+        ("我不了解DNA检测", None),
+        ("无法判断", None),
+        ("选B", "B"),
+    ],
+)
+def test_faults_reported_against_other_tools(reply, stated):
+    assert single(reply) == stated
+    assert single(reply, "", None) == stated
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "**答案：** $\\text{C}$\nD项有误。",
+        "## 最终答案\n\n**C**",
+        "### 答案\nC. 甲与B公司的合同无效",
+        "$$\\boxed{\\textbf{(C)}}$$",
+        "\\[\n\\boxed{\\mathrm{C}}\n\\]",
+        "分析略。\n\n> **正确答案：`C`**",
+        "✅ 正确答案是：**C、甲与B公司的合同无效**",
+        '```json\n{"answer": "C", "reason": "A不对"}\n```',
+        "<answer>\nC\n</answer>",
+        "答案：Ｃ",
+        "答案：c",
+        "【答案】C【解析】A项错误。",
+        "正確選項為（C）。",
+        "本題應選C項。",
+        "答案为C选项，因为A不成立。",
+        "答案：C因为合同违法",
+        "答案：\n\nC",
+        "C是正确答案。",
+        "选项C“合同无效”是正确答案。",
+        "我选择C。",
+        "我认为C最合适。",
+        "最符合题意的是C。",
+        "经过比较，\nC",
+        "The answer is C because A is too short.",
+        "The correct option is (c).",
+        "A careful reading shows that the best choice is C.",
+        "I would choose option C.",
+        "Option C is correct. Option A is incorrect.",
+        "Final Answer: The final answer is $\\boxed{C}$",
+        "] C. 无效",
+        "C\n解析：A项错误，B项也不对。",
+        "C. 甲与B公司的合同无效\n\n解析：\nA. 太短\nB. 太长\nC. 是\nD. 过重",
+    ],
+)
+def test_spellings_of_one_answer(reply):
+    assert single(reply) == "C"
+
+
+@pytest.mark.parametrize(
+    ("reply", "stated"),
+    [
+        ("答案是A。等等，我看错了，应该选B。", "B"),
+        ("答案：A\n更正：答案：D", "D"),
+        ("答案可能是A。再看条件，故选C。", "C"),
+        ("答案是A吗？不是。选D。", "D"),
+        ("答案不是A，而是B。", "B"),
+        ("不选A，选C。", "C"),
+        ("The answer is not A. The answer is B.", "B"),
+        ("答案：B\n解析：如果题目问期限，答案是A。", "B"),
+        ("答案：B\n解析：很多人误选A。", "B"),
+        ("答案：B\n解析：另一个错误的答案是D。", "B"),
+        ("答案：C\n下一题：……\n答案：A", "C"),
+        ("C\n\n题目：一年有几季？\nA. 三\nB. 四\n答案：B", "C"),
+        ("答案：C\n一年有几季？\nA. 三\nB. 四\n答案：B", "C"),
+        ("[正确答案]C<eoa>\n[正确答案]A<eoa>", "C"),
+        ("<think>答案是A？不对。</think>答案是C", "C"),
+        ("<think>一</think>答案：C<think>答案：A</think>", "C"),
+        ("◁think▷答案是A◁/think▷C", "C"),
+        ("答案：BC", "BC"),
+    ],
+)
+def test_which_statement_stands(reply, stated):
+    assert single(reply) == stated
+
+
+@pytest.mark.parametrize(
+    ("reply", "question", "stated"),
+    [
+        ("A项不符合题意，B项正确，故选B。", ASKS_RIGHT, "B"),
+        ("综上，错误的叙述是C。A正确，B正确。", "", "C"),
+        ("综上，错误的叙述是C。A正确，B正确。", ASKS_WRONG, "C"),
+        ("A正确，B正确，C错误，D正确。", ASKS_WRONG, "C"),
+        ("A正确，B正确，C错误，D正确。", "", "C"),
+        ("A错，B对，C错，D错。", ASKS_RIGHT, "B"),
+        ("A. 太短，错误。\nB. 有依据，正确。\nC. 不成立。\nD. 过重，错误。", ASKS_RIGHT, "B"),
+        ("- **A**：❌ 太短\n- **B**：✅ 有依据\n- **C**：❌\n- **D**：❌", ASKS_RIGHT, "B"),
+        ("排除A、B、D。", ASKS_RIGHT, "C"),
+        ("正确的是A、B、D，错误的是C。", ASKS_WRONG, "C"),
+        ("错误的是A，正确的是D。", ASKS_RIGHT, "D"),
+        ("A正确。B也正确。综上所述，选项B是正确的。", ASKS_RIGHT, "B"),
+        ("A正确，B错误。", ASKS_WRONG + "请直接作答，不要解释。", "B"),
+        ("A正确，B错误。", "关于不能犯的说法正确的是", "A"),
+        ("A项错误。", ASKS_RIGHT, None),
+    ],
+)
+def test_option_by_option(reply, question, stated):
+    assert single(reply, question) == stated
+
+
+@pytest.mark.parametrize(
+    ("reply", "stated"),
+    [
+        ("答案：三十日", "B"),
+        ("答案是应当追究刑事责任。", "D"),
+        ("期限为三十日。", "B"),
+        ("期限不是三十日。", None),
+        ("十五日和三十日都有人主张。", None),
+        ("甲与B公司的合同无效", "C"),
+        ("C. 甲与B公司的合同无效", "C"),
+        ("B公司应当承担责任。", None),
+        ("答案是B超检查", None),
+        ("应当补充维生素C。", None),
+        ("温度为25°C。", None),
+        ("A型血的人较多。", None),
+        ("A good question.", None),
+        ("The answer is a matter of opinion.", None),
+    ],
+)
+def test_words_and_capitals_that_are_not_labels(reply, stated):
+    assert single(reply) == stated
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "A:甲;B:乙;C:丙;D:丁",
+        "A. 十五日\nB. 三十日\nC. 甲与B公司的合同无效\nD. 应当追究刑事责任",
+        "下列说法正确的是：A.十五日 B.三十日 C.甲与B公司的合同无效 D.应当追究刑事责任",
+        "请按格式作答，例如[答案]A",
+        "请从A、B、C、D中选出一个。",
+        "答案：A/B/C/D",
+        "答案是A或B。",
+        "答案：E",
+        "A错误，B错误，C错误，D错误。",
+        "B正确吗？答案：无法确定",
+        "<think>答案是A</think>",
+    ],
+)
+def test_no_answer(reply):
+    assert single(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "stated"),
+    [
+        ("答案：A、C。B不符合规定。", "AC"),
+        ("答案：A，C，B不符合规定。", "AC"),
+        ("答案：CA", "AC"),
+        ("答案：acd", "ACD"),
+        ("答案：A B D", "ABD"),
+        ("答案：**A**、**C** 和 **D**", "ACD"),
+        ("答案：(A)(C)", "AC"),
+        ("答案：A项、C项", "AC"),
+        ('{"answer": ["A", "D"]}', "AD"),
+        ("The correct answers are A, B, and D.", "ABD"),
+        ("A. 十五日\nC. 甲与B公司的合同无效", "AC"),
+        ("正确答案：\n- A. 十五日\n- D. 应当追究刑事责任", "AD"),
+        ("答案：\nA\nB\nD", "ABD"),
+        ("答案：十五日、三十日", "AB"),
+        ("答案：以上说法均正确", "ABCD"),
+        ("A正确；B错误；C正确；D错误。", "AC"),
+        ("答案：A正确，B错误，C正确。", "AC"),
+        ("错误的是A、B。正确的是C、D。", "CD"),
+        ("答案：AB\nC项错误。", "AB"),
+    ],
+)
+def test_several_answers(reply, stated):
+    assert multiple(reply) == stated
+
+
+def test_an_answer_in_words_that_look_like_links():
+    options = {"A": "是", "B": "否"}
+    assert [single(reply, "", options) for reply in ("否", "是", "答案：是。", "答案是否")] == list(
+        "BAAB"
+    )
+
+
+def test_fifteen_lower_case_options():
+    options = {letter: f"第{index}个槽位" for index, letter in enumerate("abcdefghijklmno")}
+    replies = [
+        "(o)",
+        "答案：n",
+        "答案是 K。",
+        "I think the answer is (m).",
+        "I cannot tell.",
+        "答案：I",
+    ]
+    assert [single(reply, "", options) for reply in replies] == ["O", "N", "K", "M", None, "I"]
+
+
+def test_a_cut_off_reply_counts_only_if_it_had_answered():
+    assert single("答案：B\n解析：根据", truncated=True) == "B"
+    assert single("B", truncated=True) == "B"
+    assert single("A错误，B正确，C", truncated=True) is None
+    assert single("A. 十五日，这个期限", truncated=True) is None
+    assert single("答案可能是B，但是", truncated=True) is None
+    assert multiple("答案：A、B、", truncated=True) is None
+    assert multiple("答案：AB\n解析：", truncated=True) == "AB"
+
+
+def test_reasoning_that_never_ends():
+    assert read_answer("<think>答案是A，不过").rule == UNFINISHED_REASONING
+
+
+def test_the_span_indexes_the_reply_as_given():
+    reply = "<think>嗯</think>\n## **答案**：  $\\text{Ｂ}$。"
+    start, end = read_answer(reply, "single", OPTIONS).span
+    assert reply[start:end] == "Ｂ"
