@@ -97,10 +97,13 @@ def _trim(text: str) -> str:
     return text[: separator.start()].rstrip(_EDGE) if separator else text
 
 
-def split_options(text: str) -> tuple[str, dict[str, str]]:
-    """Split a text into its stem and its options, which are empty if it has none."""
+def split_options(text: str, alone: bool = False) -> tuple[str, dict[str, str]]:
+    """Split a text into its stem and its options, which are empty if it has none.
+
+    `alone` says that the text is meant to hold only options, so that less evidence will do.
+    """
     chain = _best_chain(fold_width(text))
-    if not chain or chain[-1].score < 7:
+    if not chain or chain[-1].score < (3 if alone else 7):
         return text.strip(), {}
     ends = [label.start for label in chain[1:]] + [len(text)]
     bodies = [_trim(text[label.end : end]) for label, end in zip(chain, ends, strict=True)]

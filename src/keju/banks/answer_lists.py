@@ -1,0 +1,186 @@
+"""Keys that stand apart from their questions: in a list or a table at the end."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from keju.banks import lines as look
+from keju.banks.blocks import Block, Part, Seen
+from keju.banks.keys import choice_key, verdict_key
+from keju.core.text import fold_width
+
+_TITLE = re.compile(
+    r"[^。?:]{0,24}?(?:答案|answers?|answer key)(?:[及与和]?(?:解析|详解|评分标准)|表|汇总|速查|部分)?[】\])]?:?", re.I
+)
+_KEY = r"[A-H](?:[,、]?[A-H]){0,7}(?![A-Za-z])|[√×✓✔✗✘TFXYN](?![A-Za-z])|正确|错误|[对错]"
+_PAIR = re.compile(rf"\(?(\d{{1,5}})\s*[.、:)]?\s*[(\[【]?\s*({_KEY})\s*[)\]】]?[\s,;、。.]*")
+_RUN = re.compile(r"(\d{1,5})\s*[-~—–]+\s*(\d{1,5})\s*[.、:]?\s*([^\d]+)")
+
+
+@dataclass
+class Entry:
+    number: int
+    key: str
+    type: str
+    explanation: str = ""
+
+
+def split_keys(text: str, count: int) -> list[str] | None:
+    """The keys of `count` questions from one string, such as `ABCDA` or `AB, C, √`."""
+    pieces = [piece for piece in re.split(r"[\s,;、。.|/]+", fold_width(text)) if piece]
+    for keys in (pieces, list("".join(pieces))):
+        if len(keys) == count and all(choice_key(key) or verdict_key(key) for key in keys):
+            return keys
+    return None
+
+
+def _packed(text: str) -> list[tuple[int, str]]:
+    """The entries of a line that holds only numbers and keys: `1.A 2.B` or `1-5 ABCDA`."""
+    folded = fold_width(text)
+    if not _PAIR.sub("", folded).strip():
+        return [(int(number), key) for number, key in _PAIR.findall(folded)]
+    if _RUN.sub("", folded).strip():
+        return []
+    entries: list[tuple[int, str]] = []
+    for first, last, keys in _RUN.findall(folded):
+        numbers = range(int(first), int(last) + 1)
+        entries += zip(numbers, split_keys(keys, len(numbers)) or [], strict=False)
+    return entries
+
+
+def _packed_line(seen: Seen) -> list[tuple[int, str]]:
+    return _packed(seen.text) if seen.text[:1].isdigit() or seen.text[:1] in "(（" else []
+
+
+def _numbers_row(text: str) -> list[int]:
+    """A table's row of question numbers, which has the keys in the row below."""
+    cells = text.removeprefix("题号").split()
+    is_numbers = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 6 for cell in cells)
+    return [int(cell) for cell in cells] if is_numbers else []
+
+
+def _opens_list(seen: list[Seen], index: int) -> bool:
+    this, following = seen[index], seen[index + 1 : index + 5]
+    if len(_packed_line(this)) > (1 if this.part is Part.KEY else 2):
+        return True
+    if this.text.startswith("题号"):
+        below = following[0].text if following else ""
+        return "答案" in this.text or bool(_numbers_row(this.text) and below and following[0].part is Part.KEY)
+    if this.number or this.label or not _TITLE.fullmatch(fold_width(this.line.text.strip())):
+        return False
+    # 参考答案 above a numbered list may be one short-answer question's own key.
+    for other in following:
+        numbered = other.number and (look.key_line(other.number.rest or "-") or re.match(rf"(?:{_KEY})(?:$|[\s。【(（]|解析)", other.number.rest))
+        if numbered or _packed_line(other) or other.text.startswith("题号"):
+            return True
+    return bool(following) and following[0].part is Part.HEADING and not _asks(seen, index + 2)
+
+
+def _asks(seen: list[Seen], index: int) -> bool:
+    """Whether a question begins at this line, so that the list of keys is over."""
+    if index >= len(seen) or not (number := seen[index].number) or _packed_line(seen[index]):
+        return False
+    if look.key_line(number.rest or "-") is not None or re.match(rf"(?:{_KEY})(?:$|\W|解析)", number.rest):
+        return False
+    following = seen[index + 1 : index + 2]
+    has_blank = re.search(r"[(（]\s*[)）]|__|[?？]$", number.rest)
+    return bool(has_blank or (following and following[0].label == "A"))
+
+
+def _entry(number: int, text: str, declared: str) -> Entry:
+    key = look.key_line(text or "-") or text
+    explanation = ""
+    if match := look.EXPLANATION_MARK.search(key):
+        key, explanation = key[: match.start()], key[match.end() :]
+    return Entry(number, key.strip(), declared, explanation.strip())
+
+
+def _read_list(seen: list[Seen], start: int) -> tuple[list[Entry], int]:
+    """A list's entries, and the position of the first line after it."""
+    entries: list[Entry] = []
+    declared, numbers, end = "", list[int](), start
+    for index in range(start, len(seen)):
+        this = seen[index]
+        if index > start and (_asks(seen, index) or this.part is Part.GROUP):
+            return entries, end
+        last = entries[-1] if entries and entries[-1].type == declared else None
+        if this.part is Part.HEADING:
+            heading = look.heading_of(this.text)
+            declared = heading.type if heading else ""
+            continue
+        if numbers:
+            keys = this.text.removeprefix("答案").split()
+            if len(keys) == len(numbers):
+                entries += [Entry(n, key, declared) for n, key in zip(numbers, keys, strict=True)]
+            numbers = []
+        elif numbers := _numbers_row(this.text):
+            pass
+        elif packed := _packed_line(this):
+            entries += [Entry(number, key, declared) for number, key in packed]
+        elif (inline := re.match(r"(\D{2,16}?)\s*[:：]?\s*(\d.*)", this.text)) and (
+            (heading := look.heading_of(inline[1])) and (packed := _packed(inline[2]))
+        ):
+            declared = heading.type
+            entries += [Entry(number, key, declared) for number, key in packed]
+        elif (number := this.number) and _is_entry(number, last):
+            entries.append(_entry(number.value, number.rest, declared))
+        elif last and this.part is Part.KEY and not last.key:
+            last.key = this.text
+        elif last and (this.part is Part.EXPLANATION or last.explanation or len(last.key) < 9):
+            last.explanation = f"{last.explanation}\n{this.text}".strip()
+        elif last:
+            last.key += "\n" + this.text
+        end = index + 1
+    return entries, len(seen)
+
+
+def _is_entry(number: look.Number, last: Entry | None) -> bool:
+    if look.key_line(number.rest or "-") or re.match(rf"(?:{_KEY})(?:$|\W|解析)", number.rest):
+        return True
+    return number.style == "plain" and (last is None or number.value == last.number + 1)
+
+
+def split_off_lists(seen: list[Seen]) -> list[tuple[list[Seen], list[Entry]]]:
+    """The paper in stretches, each with the list of keys that follows it."""
+    stretches: list[tuple[list[Seen], list[Entry]]] = []
+    start = index = 0
+    asked = False
+    while index < len(seen):
+        if asked and _opens_list(seen, index):
+            # A heading just above the list belongs to it.
+            first = index - (seen[index - 1].part is Part.HEADING and index > start)
+            entries, end = _read_list(seen, first)
+            if entries and end > index:
+                stretches.append((seen[start:first], entries))
+                start, index = end, end - 1
+        asked = asked or seen[index].number is not None
+        index += 1
+    return [*stretches, (seen[start:], [])]
+
+
+def give_keys(blocks: list[Block], entries: list[Entry]) -> None:
+    """Match by number. Where numbers restart, by order if the counts agree, else by type."""
+    asked: defaultdict[int, list[Block]] = defaultdict(list)
+    listed: defaultdict[int, list[Entry]] = defaultdict(list)
+    for block in blocks:
+        if block.number and not (block.group and block.group.number):
+            asked[block.number.value].append(block)
+    for entry in entries:
+        listed[entry.number].append(entry)
+    for number, rivals in asked.items():
+        candidates = listed[number]
+        if len(rivals) != len(candidates):
+            rivals = [block for block in rivals if not block.keys]
+        for position, block in enumerate(rivals):
+            typed = [entry for entry in candidates if entry.type and entry.type == block.heading.type]
+            alone = sum(rival.heading.type == block.heading.type for rival in rivals) == 1
+            if len(typed) == 1 and alone:
+                entry = typed[0]
+            elif len(rivals) == len(candidates):
+                entry = candidates[position]
+            else:
+                if candidates and not block.keyed:
+                    block.fault = f"the list of keys does not tell which number {number} is its"
+                continue
+            block.keys.append(entry.key)
+            block.explanation.append(entry.explanation)

@@ -1,0 +1,165 @@
+"""From a tidy draft to a question: its kind and its key."""
+
+import re
+
+from keju.banks import kinds
+from keju.banks.cells import listed
+from keju.banks.codings import Codings, digits_of
+from keju.banks.draft import PICTURE, Draft
+from keju.banks.keys import choice_key, verdict_key
+from keju.banks.stems import BLANK, is_verdict_pair
+from keju.banks.validation import checked
+from keju.core.matching import letters_only, match_form
+from keju.core.question import FALSE, FORM_FACET, SHORT_ANSWER, TRUE, Key, Kind, Question, Skipped
+from keju.core.text import clip, digest, fold_width
+
+_LONGEST_FILL_IN = 30
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_POINTS = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?)\s*分?")
+_LETTER_THEN_WORDS = re.compile(r"\(?([A-L]+)\s*(?:[.、:,;。()]\s*|\s|(?=[^\x00-\x7f]))(.+)", re.S)
+_ANSWER_WORD = re.compile(r"^(?:答|解|答案|参考答案)\s*[:：]\s*")
+_NUMBERED_BLANK = re.compile(r"[(（]\d[)）]|[①-⑩]|第[一二三四五六\d]空[:：]?")
+Parts = tuple[tuple[str, ...], ...]
+
+
+class _DefectError(Exception):
+    """Why a draft is no question."""
+
+
+def _by_text(key: str, options: dict[str, str]) -> str | None:
+    """The letters of a key that spells out its options."""
+    for form in (str.strip, match_form, letters_only):
+        texts = [form(text) for text in options.values()]
+        splits = [[key], listed(key) or [], *(key.split(mark) for mark in "&|\n;；,，、")]
+        for pieces in splits:
+            wanted = [form(str(piece)) for piece in pieces if piece]
+            if wanted and all(piece and texts.count(piece) == 1 for piece in wanted):
+                pairs = zip(options, texts, strict=True)
+                return "".join(label for label, text in pairs if text in wanted)
+    return None
+
+
+def _letters(draft: Draft, codings: Codings) -> str:
+    key, options = draft.key, draft.options
+    letters = choice_key(key)
+    if letters and all(letter in options for letter in letters):
+        return letters
+    if digits_of(key) and (indexed := codings.letters(draft)):
+        return indexed
+    if spelled := _by_text(key, options):
+        return spelled
+    if match := _LETTER_THEN_WORDS.fullmatch(fold_width(key)):
+        more = re.findall(r"(?<![A-Za-z])([A-L])[.、]", match[2])
+        if not (first := choice_key(match[1] + "".join(more))):
+            raise _DefectError(f"the key {clip(key, 20)} names no option")
+        if not more and _by_text(match[2], options) not in (None, first):
+            raise _DefectError(f"the letter and the text of the key {clip(key, 20)} disagree")
+        if not re.match("或|[A-L](?![A-Za-z])", match[2]) or _by_text(match[2], options):
+            return first
+    if letters:
+        return letters
+    raise _DefectError(f"the key {clip(key, 20)} names no option")
+
+
+def _verdict(draft: Draft, codings: Codings) -> str:
+    key = draft.key
+    if verdict := verdict_key(key) or verdict_key(re.split("[，,。；;（(\\s]", key)[0]):
+        return verdict
+    if digits_of(key) and (verdict := codings.verdict(draft)):
+        return verdict
+    if draft.options:
+        letter = _letters(draft, codings)
+        return verdict_key(draft.options.get(letter, "")) or letter
+    if (letter := choice_key(key) or "") in ("A", "B"):
+        codings.notes.warn("True/false keys A and B have no options; A is read as true.")
+        return TRUE if letter == "A" else FALSE
+    return key
+
+
+def _blanks(draft: Draft) -> Parts:
+    """A fill-in key is split only as far as the stem has blanks."""
+    if draft.blanks:
+        return tuple((blank,) for blank in draft.blanks)
+    count = len(BLANK.findall(draft.stem))
+    if isinstance(entries := listed(draft.key), list) and entries and draft.key[:2] in ('["', "[["):
+        if len(entries) != count and not isinstance(entries[0], list):
+            return (tuple(map(str, entries)),)
+        return tuple(tuple(map(str, e)) if isinstance(e, list) else (str(e),) for e in entries)
+    if count > 1:
+        for separator in (_NUMBERED_BLANK, r"\$;\$", r"\|", "[;；]", "\n", "、", "[,，]", r"\s+"):
+            pieces = [piece.strip(" \n;；,，。") for piece in re.split(separator, draft.key)]
+            if len(pieces := [piece for piece in pieces if piece]) == count:
+                return tuple((piece,) for piece in pieces)
+    return ((draft.key,),)
+
+
+def _without_options(draft: Draft, declared: str, codings: Codings) -> tuple[Kind, Parts]:
+    key = draft.key
+    if declared not in (kinds.FILL_IN, kinds.SHORT, kinds.NUMBER):
+        if verdict_key(key) or (key in ("0", "1", "2") and codings.are_verdicts(draft)):
+            return Kind.TRUEFALSE, ((_verdict(draft, codings),),)
+        letters = choice_key(key) or ""
+        lettered = letters and letters[-1] <= "H" and (len(letters) == 1 or not key.islower())
+        if lettered or declared in (kinds.SINGLE, kinds.MULTIPLE):
+            raise _DefectError("it has no options")
+    is_number = _NUMBER.fullmatch(key) and not declared and not BLANK.search(draft.stem)
+    if declared == kinds.NUMBER or is_number:
+        return Kind.NUMBER, ((key,),) if key else ()
+    prose = _ANSWER_WORD.match(key) or (len(key) > _LONGEST_FILL_IN and not listed(key))
+    if declared == kinds.SHORT or (prose and declared != kinds.FILL_IN):
+        draft.facets[FORM_FACET] = SHORT_ANSWER
+        answer = _ANSWER_WORD.sub("", key or "\n".join(draft.blanks))
+        return Kind.OPEN, ((answer,),) if answer else ()
+    return Kind.OPEN, _blanks(draft) if key or draft.blanks else ()
+
+
+def _kind_and_parts(draft: Draft, codings: Codings) -> tuple[Kind, Parts]:
+    declared, options = draft.type, draft.options
+    if declared and declared not in kinds.TYPES:
+        declared = codings.type_of_code(declared)
+    if declared in (kinds.FILL_IN, kinds.SHORT) and options and not draft.key:
+        # Import templates put a fill-in question's answers in the option columns.
+        if len(options) < 2 or len(options) == len(BLANK.findall(draft.stem)):
+            draft.blanks, draft.options = tuple(options.values()), {}
+    if is_verdict_pair(options) or (declared == kinds.TRUEFALSE and not options):
+        return Kind.TRUEFALSE, ((_verdict(draft, codings),),) if draft.key else ()
+    if not draft.options:
+        return _without_options(draft, declared, codings)
+    if not draft.key:
+        return Kind.MULTIPLE if declared == kinds.MULTIPLE else Kind.SINGLE, ()
+    letters = _letters(draft, codings)
+    several = len(letters) > 1 and (declared != kinds.SINGLE or codings.single_is_misnamed())
+    return Kind.MULTIPLE if several or declared == kinds.MULTIPLE else Kind.SINGLE, ((letters,),)
+
+
+def _points(draft: Draft, codings: Codings) -> float | None:
+    if not draft.points:
+        return None
+    if match := _POINTS.fullmatch(fold_width(draft.points)):
+        return float(match[1])
+    codings.notes.warn("Some points are not numbers, so those questions carry none.")
+    return None
+
+
+def assemble(draft: Draft, question_id: str, codings: Codings) -> Question | Skipped:
+    try:
+        if draft.fault:
+            raise _DefectError(draft.fault)
+        if PICTURE in "".join((draft.stem, draft.context, draft.key, *draft.options.values())):
+            raise _DefectError("it depends on a picture or an equation object")
+        kind, parts = _kind_and_parts(draft, codings)
+    except _DefectError as defect:
+        return Skipped(draft.where, str(defect), draft.stem, draft.explanation, draft.facets)
+    question = Question(
+        question_id,
+        kind,
+        draft.stem,
+        draft.options,
+        Key(parts, _points(draft, codings)) if parts else None,
+        draft.explanation.replace(PICTURE, ""),
+        draft.context,
+        draft.facets,
+        draft.cluster or (f"case-{digest(draft.context)[:8]}" if draft.context else None),
+        len(parts) or 1,
+    )
+    return checked(question, draft.where)

@@ -1,0 +1,435 @@
+"""Cuts a paper's lines into blocks, one for each question."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from keju.banks import kinds
+from keju.banks import lines as look
+from keju.banks.draft import Line
+from keju.banks.keys import choice_key, verdict_key
+from keju.banks.lines import Heading, Number
+from keju.banks.options import LABELS, split_options
+
+_LOOKAHEAD = 40
+_RULE = re.compile(r"[-=_*—─~]{2,}[\w ]{0,12}[-=_*—─~]*(?<![_\u4e00-\u9fff])|[_—]{8,}")
+_OWN_KEY = re.compile(
+    r"[(（]\s*(?:[A-HＡ-Ｈ][A-H\s,，、]{0,12}|[√×✓✔✗✘对错TFXx]|正确|错误)\s*[)）]|[√×✓✔✗✘]$|答案[:：】]"
+)
+_ENDS_IN_KEY = re.compile(r"(?:[(（]\s*(?:[√×✓✔✗✘对错]|正确|错误)\s*[)）]。?|[√×✓✔✗✘]|\t[A-H]+)$")
+_ASKS = re.compile(r"[(（]\s*[)）]|__|[?？]$")
+
+
+class Part(Enum):
+    """What a line is, and so which part of a question is being read."""
+
+    TEXT = auto()
+    OPTION = auto()
+    KEY = auto()
+    EXPLANATION = auto()
+    FIELD = auto()
+    HEADING = auto()
+    GROUP = auto()
+    RULE = auto()
+
+
+@dataclass(slots=True)
+class Seen:
+    """A line, with all that can be told from it alone."""
+
+    line: Line
+    text: str
+    after_gap: bool
+    part: Part = Part.TEXT
+    label: str = ""
+    number: Number | None = None
+
+
+@dataclass(slots=True)
+class Block:
+    """A question's lines, or those of the case or options that a group shares."""
+
+    where: str
+    heading: Heading
+    number: Number | None = None
+    group: "Block | None" = None
+    covers: range | None = None
+    body: list[Line] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+    explanation: list[str] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+    # Where the options begin in `body`, and the last label so far.
+    options_from: int | None = None
+    label: str = ""
+    keyed: bool = False
+    phase: Part = Part.TEXT
+    # The last item of a numbered list inside this question.
+    inner: Number | None = None
+    fault: str = ""
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.label or self.keyed)
+
+
+def _see(line: Line, after_gap: bool) -> Seen:
+    text = line.text.strip()
+    seen = Seen(line, text, after_gap)
+    if label := look.option_label(text):
+        seen.part, seen.label = Part.OPTION, label
+    elif (key := look.key_line(text)) is not None:
+        seen.part, seen.text = Part.KEY, key
+    elif (explanation := look.explanation_line(text)) is not None:
+        seen.part, seen.text = Part.EXPLANATION, explanation
+    elif look.field_line(text):
+        seen.part = Part.FIELD
+    elif look.group_start(text):
+        seen.part = Part.GROUP
+    elif _RULE.fullmatch(text):
+        seen.part = Part.RULE
+    else:
+        seen.number = look.number_of(text)
+    if seen.part in (Part.TEXT, Part.OPTION) and look.heading_of(text):
+        if not seen.label or text[1:].lstrip().startswith("型"):
+            seen.part, seen.number, seen.label = Part.HEADING, None, ""
+    return seen
+
+
+def see_lines(lines: list[Line]) -> list[Seen]:
+    seen: list[Seen] = []
+    after_gap = False
+    for line in lines:
+        if line.text.strip():
+            seen.append(_see(line, after_gap))
+        elif line.beside and line.beside.key:
+            seen.append(Seen(line, line.beside.key, after_gap, Part.KEY))
+        after_gap = not line.text.strip()
+    for index, this in enumerate(seen):
+        # "A cat…" and "A 型血…" are options only if a B follows.
+        if this.label == "A" and not look.option_label(this.text, strict=True):
+            following = seen[index + 1 : index + 4]
+            marked_next = following and following[0].label == "A"
+            has_b = any(other.label == "B" for other in following) or split_options(this.text)[1]
+            if marked_next or not has_b:
+                this.part, this.label = Part.TEXT, ""
+        elif this.part is Part.TEXT and look.loose_label(this.text) == "A":
+            following = seen[index + 1 : index + 2]
+            if following and look.loose_label(following[0].text) == "B":
+                this.part, this.label = Part.OPTION, "A"
+    return seen
+
+
+def _inline_label(text: str) -> str:
+    """The last label of the options that share a line with a stem or with each other."""
+    return max(split_options(text)[1], default="") if re.search("[BＢb]", text) else ""
+
+
+def _carries_key(seen: Seen) -> bool:
+    return bool(_OWN_KEY.search(seen.text) or (seen.line.beside and seen.line.beside.key))
+
+
+class Cutter:
+    """Decides for each line whether it opens a question or belongs to the current one."""
+
+    def __init__(self, seen: list[Seen], heading: Heading) -> None:
+        self.seen = seen
+        self.heading = heading
+        self.blocks: list[Block] = []
+        self.current: Block | None = None
+        self.group: Block | None = None
+        self.last: Number | None = None
+
+    def _ahead(self, index: int) -> tuple[Part | None, int]:
+        """What first follows a line's running text, and where: options from A, a key or neither."""
+        own = self.seen[index].number
+        inner: Number | None = None
+        for position in range(index + 1, min(index + _LOOKAHEAD, len(self.seen))):
+            seen = self.seen[position]
+            if (number := seen.number) and not number.doubtful:
+                opens_list = number.value == 1 and own and (own.value != 1 or own.style != number.style)
+                continues = inner and (number.style, number.value) == (inner.style, inner.value + 1)
+                if not (opens_list or continues):
+                    return None, position
+                inner = number
+            elif seen.part is Part.OPTION:
+                return Part.OPTION if seen.label == "A" else Part.TEXT, position
+            elif seen.part not in (Part.TEXT, Part.FIELD):
+                return Part.KEY if seen.part is Part.KEY else None, position
+        return None, index + 1
+
+    def _has_options(self, index: int) -> bool:
+        """Whether options from A stand on this line, or directly follow its running text."""
+        part, position = self._ahead(index)
+        text = self.seen[index].text
+        a_on_line = part is Part.TEXT and self.seen[position].label == "B" and re.search(r"A[.．、)）]", text)
+        return part is Part.OPTION or bool(a_on_line or _inline_label(text))
+
+    def _is_question(self, index: int) -> bool:
+        seen = self.seen[index]
+        return (
+            self._has_options(index)
+            or self._ahead(index)[0] is Part.KEY
+            or _carries_key(seen)
+            or bool(_ASKS.search(seen.text))
+        )
+
+    def _opens_by_number(self, index: int, number: Number) -> bool:
+        block, last = self.current, self.last
+        in_turn = number.value == (last.value + 1 if last else 1)
+        if block is None or block is self.group:
+            if block and block.covers:
+                return number.value == block.covers.start or self._is_directly_answered(index)
+            if block and not block.label:
+                return self._is_directly_answered(index) or (in_turn and self._is_question(index))
+            near = last is None or 0 < number.value - last.value < 4
+            return not number.doubtful or in_turn or (near and self._is_question(index))
+        in_turn = in_turn and (last is None or last.style == number.style or block.complete)
+        inner = block.inner
+        in_list = inner and (number.style, number.value) == (inner.style, inner.value + 1)
+        if number.doubtful:
+            near = last is not None and 0 < number.value - last.value < 4
+            if block.phase is Part.OPTION and not block.keyed:
+                return near and (self._has_options(index) or _carries_key(self.seen[index]))
+            return near and block.complete and self._is_question(index)
+        if block.phase is Part.TEXT and not block.complete:
+            if block.number is None:
+                return not in_list and (number.value != 1 or not _ASKS.search(block.body[0].text))
+            return not in_list and (in_turn or self._skips_ahead(index, number, block.number))
+        if block.phase in (Part.KEY, Part.EXPLANATION) and (in_list or not in_turn):
+            return self._is_directly_answered(index) or (not in_list and self._opens_case(index))
+        return in_turn or block.phase is Part.OPTION or self._is_question(index)
+
+    def _skips_ahead(self, index: int, number: Number, current: Number) -> bool:
+        later = number.style == current.style and number.value > current.value
+        return later and self._is_question(index)
+
+    def _opens_case(self, index: int) -> bool:
+        """Whether a number out of turn opens a question whose stem holds a list."""
+        return self._ahead(index)[0] in (Part.OPTION, Part.KEY)
+
+    def _is_directly_answered(self, index: int) -> bool:
+        """Whether this line has options or a key of its own, before any other number."""
+        position = self._ahead(index)[1]
+        between = self.seen[index + 1 : position]
+        if any(seen.number and not seen.number.doubtful for seen in between):
+            return False
+        return self._is_question(index)
+
+    def _opens_unnumbered(self, index: int) -> bool:
+        block, seen = self.current, self.seen[index]
+        if block is None:
+            return True
+        part, position = self._ahead(index)
+        rest = self.seen[index + 1 : position]
+        is_last_paragraph = not any(other.after_gap or other.number for other in rest)
+        if seen.line.beside and seen.line.beside.key and block.keyed:
+            return True
+        if block is self.group:
+            return bool(block.label or (block.body and not rest)) and self._is_question(index)
+        if block.phase is Part.TEXT:
+            ended = _ENDS_IN_KEY.search(block.body[-1].text.rstrip()) if block.body else None
+            if ended or block.complete:
+                return _carries_key(seen) and not block.label and bool(ended or not block.number) or (
+                    bool(ended or block.label) and self._has_options(index)
+                )
+            # A title above the first question.
+            is_title = not (block.number or self.blocks[:-1] or _ASKS.search(block.body[0].text))
+            short = len(block.body[-1].text) < 40 and block.body[-1].text[-1] not in "。，,：:；"
+            return is_title and (seen.after_gap or short) and not rest and self._is_question(index)
+        if block.phase is Part.OPTION:
+            if self._has_options(index):
+                return is_last_paragraph or seen.after_gap
+            return bool(_ENDS_IN_KEY.search(seen.text)) and part is not Part.TEXT and "\t" not in seen.text or (
+                block.keyed and part is Part.KEY and seen.after_gap
+            )
+        if part is Part.KEY or self._has_options(index) or _carries_key(seen):
+            if block.phase is Part.EXPLANATION and not self._answered_later(position, block):
+                return _carries_key(seen) and bool(_ENDS_IN_KEY.search(seen.text))
+            is_prose = block.phase is Part.EXPLANATION or not self._is_short_key(block)
+            starts = (seen.after_gap and is_last_paragraph) or not rest or _ASKS.search(seen.text)
+            return bool(starts) or (not is_prose and is_last_paragraph)
+        return False
+
+    def _answered_later(self, position: int, block: Block) -> bool:
+        """Whether options after an explanation are a new question's, and not its comments."""
+        for seen in self.seen[position : position + _LOOKAHEAD]:
+            if seen.part is Part.KEY:
+                return block.keyed
+            if seen.part not in (Part.OPTION, Part.TEXT) or seen.number:
+                break
+        return not block.keys
+
+    @staticmethod
+    def _is_short_key(block: Block) -> bool:
+        return bool(block.keys and (choice_key(block.keys[0]) or verdict_key(block.keys[0])))
+
+    def _open(self, seen: Seen, number: Number | None) -> Block:
+        group = self.group
+        if group and number:
+            if group.covers and self.blocks and self.blocks[-1].group is group:
+                members = sum(block.group is group for block in self.blocks[-30:])
+                group = None if members >= len(group.covers) else group
+            elif group.number and number.style == group.number.style:
+                group = None
+        self.group = group
+        self.current = Block(seen.line.where, self.heading, number, group)
+        self.blocks.append(self.current)
+        if number and not (group and group.number):
+            self.last = number
+        return self.current
+
+    def _open_group(self, seen: Seen, covers: range | None = None) -> Block:
+        self.current = self.group = Block(seen.line.where, self.heading, covers=covers)
+        return self.group
+
+    def _add_text(self, block: Block, index: int, text: str) -> None:
+        seen = self.seen[index]
+        if block.phase is Part.KEY and (not block.keys[-1] or not self._is_short_key(block)):
+            block.keys[-1] = f"{block.keys[-1]}\n{text}".strip()
+        elif block.phase in (Part.KEY, Part.EXPLANATION, Part.FIELD):
+            block.explanation.append(text)
+        elif block.phase is Part.OPTION and not self._continues_option(block, index):
+            block.phase = Part.EXPLANATION
+            block.explanation.append(text)
+        elif block.body and len(text) < 4 and verdict_key(text) and self._ends_block(index, block):
+            block.keys.append(text)
+            block.keyed, block.phase = True, Part.KEY
+        else:
+            line = seen.line
+            if text != seen.text:
+                line = line._replace(text=text, styles=line.styles.rstrip("\0")[: len(line.text.rstrip())][-len(text) :])
+            block.body.append(line)
+            block.keyed = block.keyed or _carries_key(seen)
+            block.label = max(block.label, _inline_label(text))
+
+    def _ends_block(self, index: int, block: Block) -> bool:
+        """A lone 正确 below a statement is its key, unless 错误 stands beside it as an option."""
+        following = self.seen[index + 1 : index + 2]
+        paired = verdict_key(block.body[-1].text) or (following and verdict_key(following[0].text))
+        return not paired and not block.label
+
+    def _continues_option(self, block: Block, index: int) -> bool:
+        """Text below an option is more of it if more options follow, or if that line was full."""
+        seen = self.seen[index]
+        if self._ahead(index)[0] is Part.TEXT or look.loose_label(seen.text) > block.label:
+            return True
+        wrapped = len(block.body[-1].text) >= 20 or self._ahead(index)[0] is Part.KEY
+        return (wrapped and not seen.after_gap) or "\ufffc" in seen.text
+
+    def _on_text(self, index: int) -> None:
+        seen, block = self.seen[index], self.current
+        number = seen.number
+        if number and block and self._opens_subquestions(index, block, number):
+            self.blocks.pop()
+            self.group = block
+        if number and (self._opens_by_number(index, number) or self._is_subquestion(index, number)):
+            self._add_text(self._open(seen, number), index, number.rest)
+        elif block is None or ((not number or number.doubtful) and self._opens_unnumbered(index)):
+            self._add_text(self._open(seen, None), index, seen.text)
+        else:
+            if number and not number.doubtful:
+                block.inner = number
+            self._add_text(block, index, seen.text)
+
+    def _opens_subquestions(self, index: int, block: Block, number: Number) -> bool:
+        """A case is followed by （1）, which has options or a key of its own."""
+        if block.complete or block is self.group or number.value != 1 or number.doubtful:
+            return False
+        if not block.number or block.number.style == number.style:
+            return False
+        return self._has_options(index) or self._ahead(index)[0] is Part.KEY
+
+    def _is_subquestion(self, index: int, number: Number) -> bool:
+        case = self.group.number if self.group else None
+        return bool(case and case.style != number.style and self._is_directly_answered(index))
+
+    def _on_option(self, index: int) -> None:
+        seen, block = self.seen[index], self.current
+        if block and block.phase in (Part.KEY, Part.EXPLANATION) and self._is_comment(index, block):
+            self._add_text(block, index, seen.text)
+            return
+        if block is None or (seen.label == "A" and self._shares_options(index, block)):
+            block = self._open_group(seen)
+        if block.options_from is None:
+            block.options_from = len(block.body)
+        block.body.append(seen.line)
+        block.keyed = block.keyed or bool(re.search(r"\t[A-H]+$|答案[:：】]", seen.text))
+        block.label = max(block.label, seen.label)
+        if block.label < LABELS[-1] and re.search(r"\s\S?[B-LＢ-Ｌ][.．、)）:：]", seen.text):
+            block.label = max(block.label, "B")
+        block.phase = Part.OPTION
+
+    def _is_comment(self, index: int, block: Block) -> bool:
+        """Whether a line such as "A. 错在…" after the key discusses an option."""
+        if not block.label and not (block.group and block.group.label):
+            return block.phase is Part.EXPLANATION or not self._is_short_key(block)
+        return self.seen[index].label != "A" or not self._shares_options(index, block)
+
+    def _shares_options(self, index: int, block: Block) -> bool:
+        """Whether a second run of options serves the stems without options that follow it."""
+        if block.label <= "A" and not (block.group and block.group.label and block.keyed):
+            return False
+        for position in range(index + 1, min(index + _LOOKAHEAD, len(self.seen))):
+            seen = self.seen[position]
+            if seen.part is not Part.OPTION:
+                return seen.number is not None and not self._has_options(position) and (
+                    block.phase is not Part.EXPLANATION or self.heading.type != kinds.TRUEFALSE
+                )
+        return False
+
+    def _on_heading(self, seen: Seen) -> None:
+        if heading := look.heading_of(seen.text):
+            self.heading = heading._replace(chapter=heading.chapter or self.heading.chapter)
+        self.current = self.group = None
+
+    def _on_answer(self, seen: Seen) -> None:
+        """A key, an explanation or a field. Without a question, it shows that one was lost."""
+        block = self.current
+        if block is None or block is self.group:
+            if seen.part is not Part.KEY or not seen.text:
+                return
+            earlier = self.blocks[-1] if self.blocks and block is None else None
+            block = earlier if earlier and not earlier.keyed else self._open(seen, None)
+            self.current = block
+        if seen.part is Part.KEY:
+            block.keys.append(seen.text)
+            block.keyed = True
+        elif seen.part is Part.EXPLANATION:
+            block.explanation.append(seen.text)
+        elif named := look.field_line(seen.text):
+            block.fields[named[0]] = named[1]
+            if (key := look.KEY_MARK.search(named[1])) is not None:
+                block.keys.append(named[1][key.end() :])
+                block.keyed = True
+            if block.phase is Part.TEXT and not block.complete:
+                return
+        block.phase, block.inner = seen.part, None
+
+    def cut(self) -> list[Block]:
+        for index, seen in enumerate(self.seen):
+            if seen.part is Part.TEXT:
+                self._on_text(index)
+            elif seen.part is Part.OPTION:
+                self._on_option(index)
+            elif seen.part is Part.HEADING:
+                self._on_heading(seen)
+            elif seen.part is Part.RULE:
+                self.current = self.current if self.current is self.group else None
+            elif seen.part is Part.GROUP:
+                self._on_group(index)
+            else:
+                self._on_answer(seen)
+        return self.blocks
+
+    def _on_group(self, index: int) -> None:
+        seen, block = self.seen[index], self.current
+        start = look.group_start(seen.text)
+        assert start is not None
+        # 材料一 and 材料二 may both be part of one stem or one case.
+        if block and not start.numbers and not block.complete and (block.number or block is self.group):
+            self._add_text(block, index, seen.text)
+            return
+        group = self._open_group(seen, start.numbers)
+        if start.rest:
+            group.body.append(Line(seen.line.where, start.rest))
+            group.label = look.option_label(start.rest)

@@ -1,0 +1,119 @@
+"""Options as tables and JSON hold them: in one cell, or one to a cell."""
+
+import json
+import re
+from typing import Any
+
+from keju.banks.draft import Draft
+from keju.banks.files import parse_json
+from keju.banks.keys import verdict_key
+from keju.banks.options import LABELS, split_options
+from keju.core.question import TRUE
+from keju.core.text import fold_width
+
+_SEPARATORS = ("$;$", "\n", "||", "|", "｜", "###", "##", "**", "@@", "&", "；", ";", "\t", "#")
+_WEAK_SEPARATORS = ("、", "，", ",", "/", " ")
+_OWN_LABEL = re.compile(r"\s*(?:[(\[【]([A-Z])[)\]】][.、:]?|([A-Z])(?:\s*([.、:)])|[ ,-]))\s*")
+_TEXT_FIELD = re.compile("content|text|内容|desc|title|option$|answer$|value|name|label", re.I)
+_FLAG_FIELD = re.compile("correct|right|is_?(?:answer|true|key)|正确", re.I)
+# Numbers keep their spelling.
+_JSON = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+_QUOTED = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)")\s*[,:]?""")
+
+
+def is_ticked(flag: str) -> bool:
+    return flag.strip() in ("1", "*") or verdict_key(flag) == TRUE
+
+
+def listed(cell: str) -> Any:
+    """The list or mapping that a cell holds in JSON or as Python prints it, else None."""
+    if cell[:1] + cell[-1:] not in ("[]", "{}"):
+        return None
+    value = parse_json(cell, _JSON)
+    if isinstance(value, list | dict):
+        return value
+    if _QUOTED.sub("", cell[1:-1]):
+        return None
+    texts = [single or double for single, double in _QUOTED.findall(cell[1:-1])]
+    return texts if cell[0] == "[" else dict(zip(texts[::2], texts[1::2], strict=False))
+
+
+def without_own_labels(options: dict[str, str]) -> dict[str, str]:
+    """Drop labels that the options repeat, if most do: a lone "B. subtilis" is a name."""
+    found = {}
+    for label, text in options.items():
+        match = _OWN_LABEL.match(fold_width(text[:8]))
+        if match and (match[1] or match[2]) == label:
+            found[label] = text[match.end() :]
+    if 2 * len(found) <= len(options):
+        return options
+    if len(found) < len(options):
+        # Among labelled options, one has lost the mark after its letter.
+        options = {label: text.removeprefix(label) or text for label, text in options.items()}
+    return options | found
+
+
+def _text_of(option: Any) -> str:
+    if not isinstance(option, dict):
+        if isinstance(option, bool):
+            return str(option).lower()
+        return "" if option is None else str(option).strip()
+    texts = [
+        str(value).strip()
+        for name, value in option.items()
+        if isinstance(value, str) and not _FLAG_FIELD.search(name)
+        if _TEXT_FIELD.search(name) or len(option) == 1
+    ]
+    # {"label": "A", "value": "text"} and {"value": "A", "label": "text"} both occur.
+    return max(reversed(texts), key=lambda text: (text not in LABELS, len(text)), default="")
+
+
+def _take_list(draft: Draft, options: list[Any]) -> None:
+    texts = [_text_of(option) for option in options]
+    written = [
+        match[1] or match[2]
+        for text in texts
+        if (match := _OWN_LABEL.match(fold_width(text[:8]))) and (match[1] or match[3])
+    ]
+    if len(options) > len(LABELS):
+        draft.fault = f"it has more than {len(LABELS)} options"
+    elif len(written) == len(texts) and written[:2] == ["A", "B"]:
+        if len(set(written)) < len(written):
+            draft.fault = f"its option labels are out of order ({''.join(written)})"
+        draft.options = dict(sorted(zip(written, texts, strict=True)))
+        return
+    draft.options = dict(zip(LABELS, texts, strict=False))
+    flagged = [
+        label
+        for label, option in zip(LABELS, options, strict=False)
+        if isinstance(option, dict)
+        if any(_FLAG_FIELD.search(name) and is_ticked(str(flag)) for name, flag in option.items())
+    ]
+    draft.key = draft.key or "".join(flagged)
+
+
+def _unlabelled(cell: str) -> list[str]:
+    for separator in _SEPARATORS + _WEAK_SEPARATORS:
+        pieces = cell.removeprefix(separator).removesuffix(separator).split(separator)
+        if separator.isspace():
+            pieces = [piece for piece in pieces if piece.strip()]
+        if len(pieces) > 1:
+            return pieces
+    return [cell]
+
+
+def take_options(draft: Draft, cell: str) -> None:
+    """Give a draft the options that stand together in one cell."""
+    value = listed(cell)
+    if isinstance(value, dict):
+        names = [fold_width(name).strip(" .、:()").upper()[-1:] for name in value]
+        if set(names) <= set(LABELS) and len(set(names)) == len(names):
+            draft.options = dict(sorted(zip(names, map(_text_of, value.values()), strict=True)))
+        else:
+            _take_list(draft, list(value.values()))
+    elif isinstance(value, list):
+        _take_list(draft, value)
+    else:
+        before, draft.options = split_options(cell, alone=True)
+        if before or not draft.options:
+            _take_list(draft, _unlabelled(cell))

@@ -1,0 +1,290 @@
+"""From the lines of a paper to drafts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from keju.banks import kinds
+from keju.banks import lines as look
+from keju.banks.answer_lists import give_keys, split_keys, split_off_lists
+from keju.banks.blocks import Block, Cutter, Part, Seen, see_lines
+from keju.banks.draft import BOLD, COLOURED, PICTURE, UNDERLINED, Draft, Line, Notes
+from keju.banks.keys import choice_key, verdict_key
+from keju.banks.options import LABELS, split_options
+from keju.banks.plain import MAX_FACET_LENGTH
+from keju.banks.stems import BLANK
+from keju.core.matching import letters_only
+from keju.core.text import clip, counted
+
+_PAGE_NUMBER = re.compile(
+    r"第\s*\d+\s*页\W{0,3}(?:共\s*\d+\s*页\W?)?|[-—]\s*\d+\s*[-—]|Page \d+(?: of \d+)?"
+)
+_CONTENTS_LINE = re.compile(r"[.…·]{5}\s*\d+$")
+_TAG = re.compile(r"\[([IJPQT])\](.*)")
+_WORDED_LABEL = re.compile(r"\s*(true|false)[.．]\s*(?=\S)", re.I)
+_KEY_THEN_WORDS = re.compile(r"([A-H](?:[\s,，、]*[A-H](?![a-z.．]))*)[。，,；;\s]+(?![A-H]\W)(.{8,})", re.S)
+
+
+def _running_titles(seen: list[Seen]) -> set[str]:
+    """Lines that recur page after page, wherever the page happens to end."""
+    places = defaultdict(list)
+    for index, this in enumerate(seen[:-1]):
+        if this.part is Part.TEXT and len(this.text) >= 6 and not BLANK.search(this.text):
+            places[this.text].append(index)
+    titles = set()
+    for text, indexes in places.items():
+        if len(indexes) < 2 or text[-1] in "。？?：:；;，,":
+            continue
+        following = {(seen[i + 1].part, seen[i + 1].label, bool(seen[i + 1].number)) for i in indexes}
+        gaps = [later - earlier for earlier, later in pairwise(indexes)]
+        regular = len(gaps) > 2 and min(gaps) > 4 and max(gaps) <= 2.5 * median(gaps)
+        is_title = letters_only(text) == letters_only(seen[0].text) and not seen[0].number
+        if len(following) > 1 and (is_title or (regular and len(following) > 2)):
+            titles.add(text)
+    return titles
+
+
+def _without_furniture(lines: list[Line], notes: Notes) -> list[Seen]:
+    kept = [
+        line
+        for line in lines
+        if not _PAGE_NUMBER.fullmatch(line.text.strip()) and not _CONTENTS_LINE.search(line.text)
+    ]
+    seen = see_lines(kept)
+    titles = _running_titles(seen)
+    for title in sorted(titles):
+        notes.tell(f"The recurring page title “{clip(title, 40)}” is left out.")
+    return [this for this in seen if this.text not in titles] if titles else seen
+
+
+def _untagged(lines: list[Line], notes: Notes) -> Iterator[Line]:
+    """Rewrite the radio pools' [Q] and [T] tags, and the labels true. and false., as usual."""
+    tagged = any(line.text.startswith("[Q]") for line in lines)
+    keyless = tagged and not any(line.text.startswith("[T]") for line in lines)
+    if keyless:
+        notes.warn("This tagged format writes no keys; option A is taken as right throughout.")
+    number = 0
+    for line in lines:
+        if worded := _WORDED_LABEL.match(line.text):
+            label = "A." if worded[1].lower() == "true" else "B."
+            yield line._replace(text=label + line.text[worded.end() :], styles="")
+        elif not (tagged and (tag := _TAG.match(line.text))):
+            yield line
+        elif tag[1] == "Q":
+            number += 1
+            yield Line(line.where, f"第{number}题 {tag[2]}", beside=Draft("", key="A" * keyless))
+        elif tag[1] == "T":
+            yield Line(line.where, f"答案：{tag[2]}")
+        elif tag[1] == "P" and re.search(r"\.(?:jpe?g|png|gif|bmp)", tag[2], re.I):
+            yield Line(line.where, PICTURE)
+
+
+def _joined(lines: list[Line]) -> str:
+    """The lines as one text, mended where a full line broke off in mid-sentence."""
+    pieces: list[str] = []
+    for previous, line in pairwise([Line("", ""), *lines]):
+        before, text = previous.text.strip(), line.text.rstrip()
+        number = look.number_of(text.lstrip())
+        is_item = look.option_label(text.lstrip()) or (number and not number.doubtful)
+        is_item = is_item or re.match(r"\s*[①-⑳]", text) or line.cells or previous.cells
+        broke_off = len(before) >= 24 and not before.isascii() and before[-1] not in "。？?！!：:；;"
+        if broke_off and not is_item and not look.loose_label(text.lstrip()):
+            ends = before[-1] + text.lstrip()[:1]
+            pieces.append(" " * (ends.isascii() and ends.isalpha()) + text.lstrip())
+        else:
+            pieces.append("\n" + text)
+    return "".join(pieces).strip()
+
+
+def _out_of_order(text: str) -> tuple[str, dict[str, str]] | None:
+    """Options set in two columns, A and C above B and D."""
+    pieces = re.split(r"(?:\n|\t| {2})\s*([A-H])[.．、]", text)
+    labels = pieces[1::2]
+    if labels == sorted(labels) or "".join(sorted(labels)) != LABELS[: len(labels)]:
+        return None
+    return pieces[0].strip(), dict(sorted(zip(labels, map(str.strip, pieces[2::2]), strict=True)))
+
+
+def _unlabelled(block: Block, key: str) -> tuple[str, dict[str, str]] | None:
+    """Options without labels, one to a line below the stem."""
+    texts = [line.text.strip() for line in block.body]
+    asks = [i for i, text in enumerate(texts) if re.search(r"[(（][\sA-H]*[)）]|[?？:：]$", text)]
+    count = asks[0] + 1 if asks else 1
+    in_stem = re.search(r"[(（]\s*[A-H]+\s*[)）]", "".join(texts[:count]))
+    styled = any(COLOURED in line.styles for line in block.body[count:])
+    lettered = in_stem or styled or (choice_key(key) and not verdict_key(key))
+    chooses = block.heading.type in (kinds.SINGLE, kinds.MULTIPLE)
+    rest = texts[count:]
+    is_pair = len(rest) == 2 and all(map(verdict_key, rest))
+    if not (lettered or chooses or is_pair) or not 2 <= len(rest) <= 8:
+        return None
+    if block.label or block.heading.type in (kinds.FILL_IN, kinds.SHORT):
+        return None
+    return "\n".join(texts[:count]), dict(zip(LABELS, rest, strict=False))
+
+
+def _split(block: Block) -> tuple[str, dict[str, str]]:
+    text = _joined(block.body)
+    if block.heading.type == kinds.SHORT and not block.label:
+        return text, {}
+    return _out_of_order(text) or split_options(text)
+
+
+def _styled_options(block: Block, options: dict[str, str], style: str) -> str:
+    """The labels of the options that are mostly in this style, or whose label is."""
+    text = "\n".join(line.text for line in block.body)
+    styles = " ".join(line.styles.ljust(len(line.text))[: len(line.text)] for line in block.body)
+    found, limit = "", len(text)
+    for label, option in reversed(options.items()):
+        head = option[:12].partition("\n")[0]
+        if not head or (start := text.rfind(head, 0, limit)) < 0:
+            continue
+        label_at = text.rfind(label, max(0, start - 4), start)
+        limit = start if label_at < 0 else label_at
+        share = styles.count(style, start, start + len(option)) / len(option)
+        if share > 0.5 or (label_at >= 0 and styles[label_at] == style):
+            found = label + found
+    # Where the stem has the style too, it is only the look of the page.
+    plain_stem = styles.count(style, 0, limit) < 0.9 * len(text[:limit].strip())
+    return found if len(found) < len(options) or (style == COLOURED and plain_stem) else ""
+
+
+def _key_from_styles(block: Block, draft: Draft, notes: Notes) -> None:
+    if not draft.options:
+        if draft.type == kinds.FILL_IN:
+            _bracket_styled_words(block, draft)
+        return
+    for style, name in ((COLOURED, "colour"), (BOLD, "bold type"), (UNDERLINED, "underlining")):
+        if letters := _styled_options(block, draft.options, style):
+            draft.key = letters
+            (notes.tell if style == COLOURED else notes.warn)(f"Keys are taken from {name}.")
+            return
+
+
+def _bracket_styled_words(block: Block, draft: Draft) -> None:
+    """Mark underlined or coloured words as the filled blanks that they are."""
+    for line in block.body:
+        for run in re.finditer(f"[{COLOURED}{UNDERLINED}]+", line.styles):
+            words = line.text[run.start() : run.end()].strip(" _()（）\u3000")
+            if words and len(words) < len(draft.stem) / 2 and draft.stem.count(words) == 1:
+                around = rf"[(（_ ]*{re.escape(words)}[)）_ ]*"
+                draft.stem = re.sub(around, "__\0__", draft.stem).replace("\0", words)
+
+
+def _take_keys(block: Block, draft: Draft) -> None:
+    keys = []
+    for key in block.keys:
+        if match := look.EXPLANATION_MARK.search(key):
+            block.explanation.insert(0, key[match.end() :].strip())
+            key = key[: match.start()]
+        if draft.options and (match := _KEY_THEN_WORDS.fullmatch(key.strip())):
+            if not choice_key(key) and match[2] not in draft.options.values():
+                block.explanation.insert(0, match[2])
+                key = match[1]
+        if key := key.strip():
+            keys.append(key)
+    draft.key = keys[0] if keys else ""
+    if len({choice_key(key) or verdict_key(key) for key in keys} - {None}) > 1:
+        draft.fault = f"it has two different keys, {clip(keys[0], 20)} and {clip(keys[-1], 20)}"
+
+
+def _take_fields(block: Block, draft: Draft) -> None:
+    for name, value in block.fields.items():
+        if name == "题型":
+            draft.type = kinds.type_named(value) or draft.type
+        elif name in ("分值", "分数"):
+            draft.points = value
+        elif "答案" not in name + value and name != "得分" and 0 < len(value) <= MAX_FACET_LENGTH:
+            draft.facets[name] = value
+    for line in block.body:
+        if beside := line.beside:
+            block.keys.append(beside.key)
+            block.explanation.append(beside.explanation)
+            draft.type, draft.points = beside.type or draft.type, beside.points or draft.points
+            draft.id, draft.context = draft.id or beside.id, draft.context or beside.context
+            draft.facets |= beside.facets
+
+
+def _take_group(group: Block, draft: Draft) -> None:
+    case, options = _split(group) if group.label else (_joined(group.body), {})
+    if options and (draft.options or verdict_key(draft.key)):
+        return
+    draft.options = draft.options or options
+    draft.context = case
+    if case or options:
+        draft.cluster = group.where
+    if group.number and draft.id:
+        draft.id = f"{group.number.value}-{draft.id}"
+
+
+def _draft(block: Block, notes: Notes) -> Draft:
+    heading = block.heading
+    draft = Draft(block.where, type=heading.type, points=heading.points, fault=block.fault)
+    if block.number:
+        draft.id, draft.numbered = str(block.number.value), True
+    if heading.chapter:
+        draft.facets["chapter"] = heading.chapter
+    _take_fields(block, draft)
+    draft.stem, draft.options = _split(block)
+    if not draft.options and (split := _unlabelled(block, "".join(block.keys))):
+        draft.stem, draft.options = split
+    if block.label and not draft.options:
+        draft.fault = "its option labels are missing or out of order"
+    _take_keys(block, draft)
+    if block.group:
+        _take_group(block.group, draft)
+    if not draft.key and not block.keyed and any(line.styles for line in block.body):
+        _key_from_styles(block, draft, notes)
+    draft.explanation = "\n".join(filter(None, block.explanation))
+    return draft
+
+
+def _share_out_keys(blocks: list[Block]) -> None:
+    """A line such as 参考答案：C、B、A may give the keys of several questions in a row."""
+    waiting: list[Block] = []
+    for block in blocks:
+        if not (block.keyed or block.keys):
+            waiting.append(block)
+            continue
+        run = [*(other for other in waiting if other.group is block.group), block]
+        waiting = []
+        line = look.EXPLANATION_MARK.split("".join(block.keys[:1]))[0].strip()
+        keys = split_keys(line, len(run)) if len(run) > 1 else None
+        could_be_one = choice_key(line) == "".join(keys or ())
+        if keys and (block.group or block.heading.type == kinds.SINGLE or not could_be_one):
+            for member, key in zip(run, keys, strict=True):
+                member.keys, member.explanation = [key], list(block.explanation)
+
+
+def _is_question(block: Block) -> bool:
+    """A title, a notice or an instruction has no options, key or blank, and no type above it."""
+    if block.complete or block.keys:
+        return True
+    if not block.number:
+        return len(block.body) > 2 and _unlabelled(block, "") is not None and any(BLANK.search(line.text) for line in block.body)
+    asks = any(BLANK.search(line.text) or line.text.rstrip().endswith(("？", "?")) for line in block.body)
+    return bool(asks or block.heading.type or block.group)
+
+
+def read_paper(lines: list[Line], notes: Notes, declared: str = "") -> Iterator[Draft]:
+    seen = _without_furniture(list(_untagged(lines, notes)), notes)
+    heading, count = look.Heading(declared), 0
+    for stretch, entries in split_off_lists(seen):
+        cutter = Cutter(stretch, heading)
+        blocks = cutter.cut()
+        heading = cutter.heading
+        # Between questions, a numbered block is a question, however poor.
+        first = next((i for i, block in enumerate(blocks) if _is_question(block)), len(blocks))
+        if entries and first == len(blocks):
+            first = 0
+        blocks = [block for block in blocks[first:] if block.number or _is_question(block)]
+        if entries:
+            notes.tell("Keys are taken from a list after the questions.")
+            give_keys(blocks, entries)
+        _share_out_keys(blocks)
+        count += len(blocks)
+        yield from (_draft(block, notes) for block in blocks)
+    if count:
+        notes.tell(f"Read as a paper: {counted(count, 'question')} in {counted(len(seen), 'line')}.")

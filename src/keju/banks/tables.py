@@ -1,0 +1,243 @@
+"""From a table's rows to drafts."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby, islice
+
+from keju.banks import roles
+from keju.banks.cells import is_ticked, take_options
+from keju.banks.columns import Columns, is_key
+from keju.banks.draft import PICTURE, Draft, Line, Row, Table
+from keju.banks.files import HEADER_SEARCH_ROWS
+from keju.banks.kinds import type_in_title, type_named
+from keju.banks.lines import heading_of, option_label
+from keju.banks.options import LABELS
+from keju.banks.paper import read_paper
+from keju.banks.passes import Pass
+from keju.banks.plain import MAX_FACET_LENGTH
+from keju.banks.roles import KEY, OPTION, OPTIONS, STEM, is_header, role_of
+from keju.core.errors import InputError
+from keju.core.text import clip
+
+SAMPLE_ROWS = 200
+_NO_VALUE = frozenset(("", "无", "null", "NULL", "None", "nan", "-", "/", "0", "否", "[]", "false"))
+_HEADER_HINT = re.compile("题|題|答案|[Qq]uestion|[Aa]nswer")
+
+
+def draft_of(cells: list[str], columns: Columns, where: str) -> Draft:
+    """One row as a draft. `cells` is at least as wide as the columns."""
+    text = {role: cells[index] for role, index in columns.one.items()}.get
+    draft = Draft(
+        where,
+        text(STEM, ""),
+        {label: cells[i] for label, i in columns.labelled.get(OPTION, {}).items() if cells[i]},
+        text(KEY, ""),
+        id=text(roles.ID, ""),
+        explanation=text(roles.EXPLANATION, ""),
+        context=text(roles.CONTEXT, ""),
+        cluster=text(roles.CLUSTER) or None,
+        points=text(roles.POINTS, ""),
+    )
+    for name, index in columns.facets.items():
+        if 0 < len(cells[index]) <= MAX_FACET_LENGTH:
+            draft.facets[name] = cells[index]
+    if declared := text(roles.TYPE):
+        draft.type = type_in_title(declared) or (declared if len(declared) < 3 else "")
+        if not type_named(declared) and not declared.isdecimal():
+            draft.facets[columns.names[columns.one[roles.TYPE]]] = clip(declared, MAX_FACET_LENGTH)
+    if not draft.options and (cell := text(OPTIONS)):
+        take_options(draft, cell)
+    if not draft.key:
+        flags = columns.labelled.get(roles.FLAG, {})
+        draft.key = "".join(label for label, index in flags.items() if is_ticked(cells[index]))
+        blanks = columns.labelled.get(roles.BLANK, {}).values()
+        draft.blanks = tuple(cells[index] for index in blanks if cells[index])
+    if columns.pictures and any(cells[index] not in _NO_VALUE for index in columns.pictures):
+        draft.stem += PICTURE
+    return draft
+
+
+def _sections(table: Table, header_row: int | None) -> Iterator[tuple[Row | None, Iterator[Row]]]:
+    """Each header with the rows below it. Rows above the first header come under None."""
+    header: Row | None = None
+    seen = 0
+
+    def header_of(row: Row) -> Row | None:
+        nonlocal header, seen
+        number, cells = row
+        seen += 1
+        if header_row is not None:
+            header = row if number == header_row else header
+        elif seen <= HEADER_SEARCH_ROWS or _may_be_header(cells):
+            header = row if is_header(cells) else header
+        return header
+
+    rows = ((number, list(map(str.strip, cells))) for number, cells in table.rows)
+    for found, section in groupby(rows, header_of):
+        yield found, islice(section, 1 if found else 0, None)
+
+
+def _may_be_header(cells: list[str]) -> bool:
+    """A quick test, since every row takes it."""
+    return any(len(cell) < 16 and _HEADER_HINT.search(cell) for cell in cells)
+
+
+def _title(cells: list[str]) -> str:
+    """The text of a row that has only one."""
+    filled = [cell for cell in cells if cell]
+    return filled[0] if len(filled) == 1 else ""
+
+
+def _with_second_line(header: list[str], sample: list[Row]) -> list[str]:
+    """Take in a header's second line: A, B, C, D below one merged 选项."""
+    below = sample[0][1] if sample else []
+    filled = [role_of(cell) for cell in below if cell]
+    if len(filled) < 2 or any(role.name != OPTION for role in filled):
+        return header
+    del sample[0]
+    header = header + [""] * (len(below) - len(header))
+    return [low or high for low, high in zip(below, header, strict=False)] + header[len(below) :]
+
+
+def _is_pasted_paper(columns: Columns, sample: list[Row]) -> bool:
+    """Whether a question takes several rows of the stem's column."""
+    if OPTION in columns.labelled or OPTIONS in columns.one:
+        return False
+    stems = [cells[columns.one[STEM]] for _, cells in sample]
+    if sum(option_label(stem) in ("A", "B") for stem in stems) > len(stems) / 10:
+        return True
+    keys = [cells[columns.one[KEY]] for _, cells in sample] if KEY in columns.one else []
+    return 0 < sum(map(is_key, keys)) == sum(map(bool, keys)) <= len(keys) / 3
+
+
+def _padded(rows: Iterator[Row] | list[Row], width: int) -> Iterator[Row]:
+    for number, cells in rows:
+        yield number, cells if len(cells) >= width else cells + [""] * (width - len(cells))
+
+
+def _lines(table: Table, rows: Iterator[Row], columns: Columns | None) -> Iterator[Line]:
+    for number, cells in rows:
+        where = table.where(number)
+        beside = draft_of(cells, columns, where) if columns else None
+        if beside and (beside.stem or not heading_of(_title(cells))):
+            text = beside.stem
+        else:
+            text, beside = "\t".join(filter(None, cells)), None
+        for line in text.split("\n"):
+            yield Line(where, line, beside=beside)
+            beside = None
+
+
+def _continues(previous: Draft, draft: Draft, cell: str) -> bool:
+    """Add a row that holds only the next option to the question above it."""
+    if not cell or draft.stem not in ("", cell) or len(previous.options) >= len(LABELS):
+        return False
+    label = LABELS[len(previous.options)]
+    if draft.stem and option_label(cell) != label:
+        return False
+    previous.options[label] = cell
+    previous.key = previous.key or draft.key
+    return True
+
+
+def _row_drafts(
+    table: Table, rows: Iterator[Row], columns: Columns, width: int, section_type: str
+) -> Iterator[Draft]:
+    """`width` is the header's, and 0 where there is none."""
+    previous: Draft | None = None
+    options_column = columns.one.get(OPTIONS)
+    for number, cells in rows:
+        draft = draft_of(cells, columns, table.where(number))
+        if not (draft.stem and draft.key):
+            title = _title(cells)
+            if heading := heading_of(title):
+                section_type = heading.type or section_type
+                continue
+            option = draft.stem if options_column is None else cells[options_column]
+            if previous and _continues(previous, draft, option):
+                continue
+            if not (draft.stem or draft.options or draft.key or draft.blanks):
+                continue
+            if not width and not draft.key and is_key(last := [*filter(None, cells)][-1]):
+                # Without a header, a row with fewer options has its key further left.
+                draft.key = last
+                draft.options = dict(list(draft.options.items())[:-1])
+        if table.delimited and width and any(cells[width:]):
+            draft.fault = "it has more cells than the header; put quotes round text with commas"
+        draft.type = draft.type or section_type
+        if previous:
+            yield previous
+        previous = draft
+    if previous:
+        yield previous
+
+
+def _has_questions(columns: Columns, sample: list[Row]) -> bool:
+    """Whether a table without a header holds questions, and not a rota or a list."""
+    if STEM not in columns.one:
+        return False
+    stems = [cells[columns.one[STEM]] for _, cells in sample]
+    asking = sum(bool(re.search(r"[?？]|[(（]\s*[A-H]*\s*[)）]|__", stem)) for stem in stems)
+    if KEY not in columns.one:
+        return OPTION in columns.labelled and 2 * asking > len(stems)
+    return asking > 0 or sum(map(len, stems)) >= 6 * sum(map(bool, stems))
+
+
+def _section_drafts(
+    table: Table, header: Row | None, rows: Iterator[Row], section_type: str, reading: Pass
+) -> Iterator[Draft]:
+    sample = list(islice(rows, SAMPLE_ROWS))
+    names = _with_second_line(header[1], sample) if header else []
+    if not sample:
+        return
+    full = [cells for _, cells in sample if not _title(cells)] or [cells for _, cells in sample]
+    columns = reading.columns(names, full, table.name)
+    sample = list(_padded(sample, len(columns.names)))
+    rows = chain(sample, _padded(rows, len(columns.names)))
+    place = table.name[:1].upper() + table.name[1:] or "The table"
+    if header and STEM not in columns.one:
+        raise InputError(
+            f"{reading.name}, {table.where(header[0])}: no column holds the questions. "
+            "Name it with --column question=COLUMN."
+        )
+    named = reading.options.column and STEM in columns.one
+    if not (header or named or _has_questions(columns, sample)):
+        yield from read_paper(list(_lines(table, rows, None)), reading.notes, section_type)
+        return
+    start = f"its header in {table.row_word} {header[0]}" if header else "no header"
+    reading.notes.tell(f"{place} has {start}: {columns.describe()}.")
+    if _is_pasted_paper(columns, sample):
+        yield from read_paper(list(_lines(table, rows, columns)), reading.notes, section_type)
+        return
+    width = max((index + 1 for index, name in enumerate(names) if name), default=0)
+    used = [*columns.one.values(), *columns.labelled.get(OPTION, {}).values()]
+    yield from _row_drafts(table, rows, columns, width and max(width, max(used) + 1), section_type)
+
+
+def read_table(table: Table, reading: Pass, section_type: str = "") -> Iterator[Draft]:
+    """The drafts of a table, which may have titles, several headers or none."""
+    header_row = reading.options.header_row
+    above: list[Row] = []
+    found = False
+    for header, rows in _sections(table, header_row):
+        if header is None:
+            above = list(islice(rows, HEADER_SEARCH_ROWS))
+            if len(above) == HEADER_SEARCH_ROWS and not header_row:
+                yield from _section_drafts(table, None, chain(above, rows), section_type, reading)
+                above = []
+            continue
+        if not found and above:
+            section_type = type_in_title(_title(above[-1][1])[:30]) or section_type
+        found = True
+        yield from _section_drafts(table, header, _noting_title(rows, above), section_type, reading)
+        if above and (heading := heading_of(_title(above[-1][1]))):
+            section_type = heading.type
+    if not found and not header_row:
+        yield from _section_drafts(table, None, iter(above), section_type, reading)
+
+
+def _noting_title(rows: Iterator[Row], last: list[Row]) -> Iterator[Row]:
+    """Pass rows on, and leave the final one in `last`: it may be the next section's title."""
+    for row in rows:
+        last[:] = [row]
+        yield row
