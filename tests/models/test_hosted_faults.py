@@ -190,7 +190,7 @@ def test_the_same_code_is_a_rate_limit_at_dashscope():
         assert ask(server.model("dashscope"), "题")[0].text == "A"
 
 
-@pytest.mark.parametrize("rpm", [None, 600])
+@pytest.mark.parametrize("rpm", [None, 60])
 def test_requests_that_wait_or_back_off_end_with_the_run(rpm):
     script = in_turn(error(429, headers={"Retry-After": "200"}), error(402))
     with LoopbackServer(script) as server, pytest.raises(ModelError, match="balance"):
@@ -301,24 +301,26 @@ def test_waits_grow_with_jitter_and_outlast_a_minute(waits):
 
 
 def test_concurrency_starts_full_backs_off_and_recovers():
-    throttled = []
+    full = asyncio.Event()
 
     async def respond(request):
-        await asyncio.sleep(0.2 if request.number <= 16 else 0.01)
-        if 16 < request.number <= 150 and request.in_flight > 3:
-            throttled.append(request)
-            return error(429)
-        await asyncio.sleep(0.03 * (request.number > 150))
+        if request.number == 16:
+            full.set()
+        await full.wait()
+        if 16 < request.number <= 150:
+            await asyncio.sleep(0.01)
+            return error(429) if request.in_flight > 3 else "A"
+        # Late requests are held, so that as many gather as the client allows.
+        await asyncio.sleep(0.4 if request.number > 230 else 0)
         return "A"
 
     with LoopbackServer(respond) as server:
-        replies = ask(server.model(concurrency=16), *MANY, *MANY[:100])
+        replies = ask(server.model(concurrency=16, timeout=10), *MANY, *MANY[:50])
     widths = [request.in_flight for request in server.requests]
     assert {reply.stop for reply in replies} == {Stop.COMPLETE}
-    assert max(widths[:16]) == 16
-    assert throttled
+    assert widths[15] == 16
     assert max(widths[110:150]) <= 6
-    assert 12 <= max(widths[200:]) <= 16
+    assert max(widths[230:]) == 16
 
 
 def test_rpm_counts_retries_too():

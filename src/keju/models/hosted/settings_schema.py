@@ -96,8 +96,8 @@ def parse_settings(text: str, path: Path) -> dict[str, ProviderEntry]:
         written = _Settings.model_validate(tomllib.loads(text)).providers
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f"{path} is not valid TOML: {error}. Text goes in straight quotes, as in "
-            'currency = "CNY", and so does a model\'s name with a dot, slash or colon.'
+            f"{path} is not valid TOML: {error}. Use plain spaces and straight quotes, as in "
+            'currency = "CNY", and quote a model\'s name.'
         ) from None
     except ValidationError as error:
         problems = (f"{_place(p['loc'])}: {_explain(p)}." for p in error.errors()[:5])

@@ -1,0 +1,202 @@
+"""A real Ray cluster of two nodes, on 127.0.0.1."""
+
+import asyncio
+import os
+import socket
+import tempfile
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+import tiny_models
+from conftest import unavailable
+from loopback import HttpError, LoopbackServer
+from tiny_models import request
+
+from keju.core.errors import InputError, ModelError
+from keju.core.options import ModelOptions
+from keju.models import LikelihoodModel, cluster, open_model
+
+QUESTIONS = [request(f"{'甲乙丙'[n % 3] * 60}问题{n * 37}：") for n in range(48)]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def needs_ray():
+    if not find_spec("ray"):
+        unavailable('needs Ray: pip install ".[ray]"')
+
+
+@pytest.fixture(scope="module")
+def nodes():
+    # A short path, since Ray keeps its sockets there.
+    with tempfile.TemporaryDirectory() as scratch, pytest.MonkeyPatch.context() as patch:
+        # Without this file in its home, Ray asks cloud metadata services where it is running,
+        # even when usage statistics are off.
+        Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
+        for name in list(os.environ):
+            if name.upper().endswith(("_API_KEY", "_PROXY")):
+                patch.delenv(name)
+        for name in ("HOME", "USERPROFILE", "RAY_TMPDIR", "KEJU_HOME"):
+            patch.setenv(name, scratch)
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        # On every system, this keeps Ray to loopback and from looking for an outward address.
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        patch.setenv("RAY_health_check_period_ms", "500")
+        patch.setenv("RAY_health_check_initial_delay_ms", "0")
+        import ray
+        from ray._private.accelerators import get_all_accelerator_resource_names
+        from ray.cluster_utils import Cluster
+
+        assert not ray._private.ray_constants.ENABLE_RAY_CLUSTER, "Ray was imported too early"
+        undetected = dict.fromkeys(get_all_accelerator_resource_names() - {"GPU"}, 0)
+        node = {
+            "node_ip_address": "127.0.0.1",
+            "num_cpus": 1,
+            "num_gpus": 0,
+            "resources": undetected,
+            "include_dashboard": False,
+            "no_monitor": True,
+        }
+        started = Cluster(shutdown_at_exit=False)
+        try:
+            started.add_node(**node)
+            started.add_node(**node)
+            yield started
+        finally:
+            ray.shutdown()
+            started.shutdown()
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    return tiny_models.build(tmp_path_factory.mktemp("tiny"))
+
+
+def ask(model, requests):
+    async def all_replies():
+        calls = ((model.likelihood if r.continuations else model.generate)(r) for r in requests)
+        try:
+            return await asyncio.gather(*calls)
+        finally:
+            await model.close()
+
+    return asyncio.run(all_replies())
+
+
+def living_replicas():
+    import ray
+
+    actors = ray._private.state.actors().values()
+    return [actor for actor in actors if actor["State"] == "ALIVE"]
+
+
+def test_a_local_model_answers_as_in_one_process_though_a_worker_is_killed(
+    nodes, tiny, monkeypatch
+):
+    monkeypatch.chdir(tiny.parent)
+    name, options = f"hf/./{tiny.name}", ModelOptions(max_tokens=12, temperature=0.7, concurrency=8)
+    single = open_model(name, options)
+    spread = open_model(name, replace(options, ray=nodes.address))
+    assert spread.card == single.card
+    scored = [replace(asked, continuations=("A", "B", "正确")) for asked in QUESTIONS]
+
+    async def with_a_death():
+        try:
+            likelihoods = await asyncio.gather(*map(spread.likelihood, scored))
+            tasks = [asyncio.create_task(spread.generate(asked)) for asked in QUESTIONS]
+            await asyncio.wait(tasks[: len(tasks) // 2])
+            replicas = living_replicas()
+            assert len({actor["Address"]["NodeID"] for actor in replicas}) == 2
+            os.kill(replicas[0]["Pid"], 9)
+            return likelihoods, await asyncio.gather(*tasks)
+        finally:
+            await spread.close()
+
+    likelihoods, replies = asyncio.run(with_a_death())
+    assert replies == ask(single, QUESTIONS)
+    for reply, expected in zip(likelihoods, ask(single, scored), strict=True):
+        assert reply.text == expected.text
+        assert reply.logprobs == pytest.approx(expected.logprobs, abs=1e-3)
+    assert spread.notes == ["A Ray worker died, and its questions were asked again elsewhere."]
+
+
+def test_concurrency_holds_for_the_cluster_as_a_whole(nodes):
+    async def slowly(received):
+        await asyncio.sleep(0.05)
+        return received.prompt
+
+    with LoopbackServer(slowly) as server:
+        options = ModelOptions(ray=nodes.address, base_url=server.url, concurrency=3)
+        model = open_model("openai/m", options)
+        replies = ask(model, QUESTIONS)
+    assert not isinstance(model, LikelihoodModel)
+    assert [reply.text for reply in replies] == [asked.item.text for asked in QUESTIONS]
+    assert max(received.in_flight for received in server.requests) in (2, 3)
+
+
+def test_the_rate_holds_for_the_cluster_as_a_whole_and_a_model_error_arrives_whole(nodes):
+    refusal = HttpError(401, {"error": {"message": "Incorrect API key provided"}})
+    with LoopbackServer(lambda received: refusal if received.number > 10 else "A") as server:
+        options = ModelOptions(ray=nodes.address, base_url=server.url, rpm=300)
+        with pytest.raises(ModelError, match="Incorrect API key") as caught:
+            ask(open_model("openai/m", options), QUESTIONS)
+    assert "Traceback" not in str(caught.value)
+    assert len(server.requests) < 20
+    # Two replicas that each kept the rate would need only 0.8 s.
+    assert server.requests[9].time - server.requests[0].time > 1.2
+
+
+def test_a_node_with_other_weights_is_refused(nodes, tmp_path):
+    model = open_model(f"hf/{tiny_models.build(tmp_path)}", ModelOptions(ray=nodes.address))
+    tiny_models.build(tmp_path, seed=1)
+    with pytest.raises(ModelError, match="not the same model on every Ray node"):
+        ask(model, QUESTIONS[:1])
+
+
+def test_the_death_of_every_replica_ends_the_run_and_a_closed_model_starts_again(nodes):
+    model = open_model("baseline/first", ModelOptions(ray=nodes.address, replicas=1))
+
+    async def until_the_end():
+        try:
+            await model.generate(QUESTIONS[0])
+            (replica,) = living_replicas()
+            os.kill(replica["Pid"], 9)
+            await model.generate(QUESTIONS[0])
+        finally:
+            await model.close()
+
+    with pytest.raises(ModelError, match="Every replica"):
+        asyncio.run(until_the_end())
+    assert ask(model, QUESTIONS[:1])[0].text == "答案：A"
+
+
+@pytest.mark.parametrize(("replicas", "gpus", "share"), [(2, 4, 1), (4, 4, 1), (5, 2, 0.33)])
+def test_replicas_share_the_gpus_so_that_all_fit(replicas, gpus, share):
+    places = cluster._on_gpus(replicas, gpus)
+    assert [place.scheduling for place in places] == [{"num_gpus": share}] * replicas
+
+
+def test_a_dead_address_is_explained():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        with pytest.raises(ModelError, match=f"Cannot join a Ray cluster at {address}"):
+            open_model("baseline/first", ModelOptions(ray=address))
+
+
+def test_the_dashboards_address_is_explained():
+    with LoopbackServer() as server, pytest.raises(ModelError, match="a web server answers"):
+        open_model("baseline/first", ModelOptions(ray=f"127.0.0.1:{server.port}"))
+
+
+@pytest.mark.parametrize("address", ["local", "127.0.0.1", "127.0.0.1:port", "http://127.0.0.1:1"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(InputError, match="HOST:PORT"):
+        open_model("baseline/first", ModelOptions(ray=address))
+
+
+def test_a_missing_extra_is_explained(monkeypatch):
+    monkeypatch.setattr(cluster, "find_spec", lambda name: None)
+    with pytest.raises(ModelError, match=r'pip install "\.\[ray\]"'):
+        open_model("baseline/first", ModelOptions(ray="127.0.0.1:1"))
