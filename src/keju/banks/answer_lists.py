@@ -10,7 +10,8 @@ from keju.banks.keys import choice_key, verdict_key
 from keju.core.text import fold_width
 
 _TITLE = re.compile(
-    r"[^。?:]{0,24}?(?:答案|answers?|answer key)(?:[及与和]?(?:解析|详解|评分标准)|表|汇总|速查|部分)?[】\])]?:?", re.I
+    r"[^。?:]{0,24}?(?:答案|answers?|answer key)(?:[及与和]?(?:解析|详解|评分标准)|表|汇总|速查|部分)?[】\])]?:?",
+    re.I,
 )
 _KEY = r"[A-H](?:[,、]?[A-H]){0,7}(?![A-Za-z])|[√×✓✔✗✘TFXYN](?![A-Za-z])|正确|错误|[对错]"
 _PAIR = re.compile(rf"\(?(\d{{1,5}})\s*[.、:)]?\s*[(\[【]?\s*({_KEY})\s*[)\]】]?[\s,;、。.]*")
@@ -65,12 +66,17 @@ def _opens_list(seen: list[Seen], index: int) -> bool:
         return True
     if this.text.startswith("题号"):
         below = following[0].text if following else ""
-        return "答案" in this.text or bool(_numbers_row(this.text) and below and following[0].part is Part.KEY)
+        return "答案" in this.text or bool(
+            _numbers_row(this.text) and below and following[0].part is Part.KEY
+        )
     if this.number or this.label or not _TITLE.fullmatch(fold_width(this.line.text.strip())):
         return False
     # 参考答案 above a numbered list may be one short-answer question's own key.
     for other in following:
-        numbered = other.number and (look.key_line(other.number.rest or "-") or re.match(rf"(?:{_KEY})(?:$|[\s。【(（]|解析)", other.number.rest))
+        numbered = other.number and (
+            look.key_line(other.number.rest or "-")
+            or re.match(rf"(?:{_KEY})(?:$|[\s。【(（]|解析)", other.number.rest)
+        )
         if numbered or _packed_line(other) or other.text.startswith("题号"):
             return True
     return bool(following) and following[0].part is Part.HEADING and not _asks(seen, index + 2)
@@ -80,7 +86,9 @@ def _asks(seen: list[Seen], index: int) -> bool:
     """Whether a question begins at this line, so that the list of keys is over."""
     if index >= len(seen) or not (number := seen[index].number) or _packed_line(seen[index]):
         return False
-    if look.key_line(number.rest or "-") is not None or re.match(rf"(?:{_KEY})(?:$|\W|解析)", number.rest):
+    if look.key_line(number.rest or "-") is not None or re.match(
+        rf"(?:{_KEY})(?:$|\W|解析)", number.rest
+    ):
         return False
     following = seen[index + 1 : index + 2]
     has_blank = re.search(r"[(（]\s*[)）]|__|[?？]$", number.rest)
@@ -172,7 +180,9 @@ def give_keys(blocks: list[Block], entries: list[Entry]) -> None:
         if len(rivals) != len(candidates):
             rivals = [block for block in rivals if not block.keys]
         for position, block in enumerate(rivals):
-            typed = [entry for entry in candidates if entry.type and entry.type == block.heading.type]
+            typed = [
+                entry for entry in candidates if entry.type and entry.type == block.heading.type
+            ]
             alone = sum(rival.heading.type == block.heading.type for rival in rivals) == 1
             if len(typed) == 1 and alone:
                 entry = typed[0]

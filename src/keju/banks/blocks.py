@@ -146,7 +146,9 @@ class Cutter:
         for position in range(index + 1, min(index + _LOOKAHEAD, len(self.seen))):
             seen = self.seen[position]
             if (number := seen.number) and not number.doubtful:
-                opens_list = number.value == 1 and own and (own.value != 1 or own.style != number.style)
+                opens_list = (
+                    number.value == 1 and own and (own.value != 1 or own.style != number.style)
+                )
                 continues = inner and (number.style, number.value) == (inner.style, inner.value + 1)
                 if not (opens_list or continues):
                     return None, position
@@ -161,7 +163,11 @@ class Cutter:
         """Whether options from A stand on this line, or directly follow its running text."""
         part, position = self._ahead(index)
         text = self.seen[index].text
-        a_on_line = part is Part.TEXT and self.seen[position].label == "B" and re.search(r"A[.．、)）]", text)
+        a_on_line = (
+            part is Part.TEXT
+            and self.seen[position].label == "B"
+            and re.search(r"A[.．、)）]", text)
+        )
         return part is Part.OPTION or bool(a_on_line or _inline_label(text))
 
     def _is_question(self, index: int) -> bool:
@@ -229,8 +235,11 @@ class Cutter:
         if block.phase is Part.TEXT:
             ended = _ENDS_IN_KEY.search(block.body[-1].text.rstrip()) if block.body else None
             if ended or block.complete:
-                return _carries_key(seen) and not block.label and bool(ended or not block.number) or (
-                    bool(ended or block.label) and self._has_options(index)
+                return (
+                    _carries_key(seen)
+                    and not block.label
+                    and bool(ended or not block.number)
+                    or (bool(ended or block.label) and self._has_options(index))
                 )
             # A title above the first question.
             is_title = not (block.number or self.blocks[:-1] or _ASKS.search(block.body[0].text))
@@ -239,8 +248,11 @@ class Cutter:
         if block.phase is Part.OPTION:
             if self._has_options(index):
                 return is_last_paragraph or seen.after_gap
-            return bool(_ENDS_IN_KEY.search(seen.text)) and part is not Part.TEXT and "\t" not in seen.text or (
-                block.keyed and part is Part.KEY and seen.after_gap
+            return (
+                bool(_ENDS_IN_KEY.search(seen.text))
+                and part is not Part.TEXT
+                and "\t" not in seen.text
+                or (block.keyed and part is Part.KEY and seen.after_gap)
             )
         if part is Part.KEY or self._has_options(index) or _carries_key(seen):
             if block.phase is Part.EXPLANATION and not self._answered_later(position, block):
@@ -297,7 +309,10 @@ class Cutter:
         else:
             line = seen.line
             if text != seen.text:
-                line = line._replace(text=text, styles=line.styles.rstrip("\0")[: len(line.text.rstrip())][-len(text) :])
+                line = line._replace(
+                    text=text,
+                    styles=line.styles.rstrip("\0")[: len(line.text.rstrip())][-len(text) :],
+                )
             block.body.append(line)
             block.keyed = block.keyed or _carries_key(seen)
             block.label = max(block.label, _inline_label(text))
@@ -372,8 +387,12 @@ class Cutter:
         for position in range(index + 1, min(index + _LOOKAHEAD, len(self.seen))):
             seen = self.seen[position]
             if seen.part is not Part.OPTION:
-                return seen.number is not None and not self._has_options(position) and (
-                    block.phase is not Part.EXPLANATION or self.heading.type != kinds.TRUEFALSE
+                return (
+                    seen.number is not None
+                    and not self._has_options(position)
+                    and (
+                        block.phase is not Part.EXPLANATION or self.heading.type != kinds.TRUEFALSE
+                    )
                 )
         return False
 
@@ -426,7 +445,12 @@ class Cutter:
         start = look.group_start(seen.text)
         assert start is not None
         # 材料一 and 材料二 may both be part of one stem or one case.
-        if block and not start.numbers and not block.complete and (block.number or block is self.group):
+        if (
+            block
+            and not start.numbers
+            and not block.complete
+            and (block.number or block is self.group)
+        ):
             self._add_text(block, index, seen.text)
             return
         group = self._open_group(seen, start.numbers)

@@ -292,7 +292,10 @@ def assigned_roles(entries: tuple[str, ...]) -> list[tuple[Role, str]]:
 
 
 def find_columns(
-    header: list[str], sample: list[list[str]], place: str, unused: dict[str, list[str]],
+    header: list[str],
+    sample: list[list[str]],
+    place: str,
+    unused: dict[str, list[str]],
     assigned: list[tuple[Role, str]],
 ) -> Columns:
     """`unused` maps the columns that --column names to the names on offer, until each is found."""

@@ -81,10 +81,16 @@ def heading_of(text: str) -> Heading | None:
         return None
     folded = fold_width(text).strip("【】[]=-—*# ")
     number = _SECTION_NUMBER.match(folded)
-    title, *rest = re.split(r"[(:,。;]|\s+(?=[^A-Za-z])|(?=共\d|每小?题)", folded[number.end() if number else 0 :], maxsplit=1)
+    title, *rest = re.split(
+        r"[(:,。;]|\s+(?=[^A-Za-z])|(?=共\d|每小?题)",
+        folded[number.end() if number else 0 :],
+        maxsplit=1,
+    )
     declared = kinds.type_named(title.rstrip("0123456789道"))
     remark = "".join(rest).strip()
-    instructs = not remark or re.search(r"每|共|\d ?[题分道]|下列各|以下各|打|本大?题|选项|答案|\d ?-", remark)
+    instructs = not remark or re.search(
+        r"每|共|\d ?[题分道]|下列各|以下各|打|本大?题|选项|答案|\d ?-", remark
+    )
     in_figures = number and number[0][0].isdigit()
     is_titled = number or re.search("[题題]|[单多]选|^判断$|[a-z]{3}", title)
     if declared and is_titled and (instructs or (number and not in_figures)):
@@ -122,7 +128,9 @@ def number_of(text: str) -> Number | None:
     rest = text[match.end() :]
     if style == "dotted" and match[0][-1].isdigit():
         rest = rest[0] + rest[2:].lstrip()  # A PDF puts the dot after a bracket: 87（. ）.
-    doubtful = style == "bare" or (style == "dotted" and (rest[:1].isdigit() or match[0][-1] in ",:"))
+    doubtful = style == "bare" or (
+        style == "dotted" and (rest[:1].isdigit() or match[0][-1] in ",:")
+    )
     return Number(value, "bracketed" if style == "bracketed" else "plain", rest.strip(), doubtful)
 
 

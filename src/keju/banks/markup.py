@@ -73,6 +73,8 @@ def text_to_lines(lines: Iterable[str]) -> Iterator[Line]:
             if not _TABLE_RULE.fullmatch(bare):
                 cells = re.split(r"(?<!\\)\|", bare[1:-1])
                 texts = [re.sub(r"<br\s*/?>", "\n", cell).replace("\\|", "|") for cell in cells]
-                yield row_line(where, [text.strip().removeprefix("**").removesuffix("**") for text in texts])
+                yield row_line(
+                    where, [text.strip().removeprefix("**").removesuffix("**") for text in texts]
+                )
         else:
             yield _line(where, raw)

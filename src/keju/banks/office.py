@@ -51,7 +51,9 @@ class Package:
     def tree(self, name: str) -> Element:
         data = self.read(name)
         if len(data) > MAX_TREE_BYTES:
-            raise InputError(f"{self._path} holds over {MAX_TREE_BYTES >> 20} MB of text. Split it.")
+            raise InputError(
+                f"{self._path} holds over {MAX_TREE_BYTES >> 20} MB of text. Split it."
+            )
         if b"<!ENTITY" in data:
             raise damaged(self._path)
         root = ElementTree.fromstring(data or b"<absent/>")

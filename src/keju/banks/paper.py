@@ -24,7 +24,9 @@ _PAGE_NUMBER = re.compile(
 _CONTENTS_LINE = re.compile(r"[.…·]{5}\s*\d+$")
 _TAG = re.compile(r"\[([IJPQT])\](.*)")
 _WORDED_LABEL = re.compile(r"\s*(true|false)[.．]\s*(?=\S)", re.I)
-_KEY_THEN_WORDS = re.compile(r"([A-H](?:[\s,，、]*[A-H](?![a-z.．]))*)[。，,；;\s]+(?![A-H]\W)(.{8,})", re.S)
+_KEY_THEN_WORDS = re.compile(
+    r"([A-H](?:[\s,，、]*[A-H](?![a-z.．]))*)[。，,；;\s]+(?![A-H]\W)(.{8,})", re.S
+)
 
 
 def _running_titles(seen: list[Seen]) -> set[str]:
@@ -37,7 +39,9 @@ def _running_titles(seen: list[Seen]) -> set[str]:
     for text, indexes in places.items():
         if len(indexes) < 2 or text[-1] in "。？?：:；;，,":
             continue
-        following = {(seen[i + 1].part, seen[i + 1].label, bool(seen[i + 1].number)) for i in indexes}
+        following = {
+            (seen[i + 1].part, seen[i + 1].label, bool(seen[i + 1].number)) for i in indexes
+        }
         gaps = [later - earlier for earlier, later in pairwise(indexes)]
         regular = len(gaps) > 2 and min(gaps) > 4 and max(gaps) <= 2.5 * median(gaps)
         is_title = letters_only(text) == letters_only(seen[0].text) and not seen[0].number
@@ -89,7 +93,9 @@ def _joined(lines: list[Line]) -> str:
         number = look.number_of(text.lstrip())
         is_item = look.option_label(text.lstrip()) or (number and not number.doubtful)
         is_item = is_item or re.match(r"\s*[①-⑳]", text) or line.cells or previous.cells
-        broke_off = len(before) >= 24 and not before.isascii() and before[-1] not in "。？?！!：:；;"
+        broke_off = (
+            len(before) >= 24 and not before.isascii() and before[-1] not in "。？?！!：:；;"
+        )
         if broke_off and not is_item and not look.loose_label(text.lstrip()):
             ends = before[-1] + text.lstrip()[:1]
             pieces.append(" " * (ends.isascii() and ends.isalpha()) + text.lstrip())
@@ -263,8 +269,14 @@ def _is_question(block: Block) -> bool:
     if block.complete or block.keys:
         return True
     if not block.number:
-        return len(block.body) > 2 and _unlabelled(block, "") is not None and any(BLANK.search(line.text) for line in block.body)
-    asks = any(BLANK.search(line.text) or line.text.rstrip().endswith(("？", "?")) for line in block.body)
+        return (
+            len(block.body) > 2
+            and _unlabelled(block, "") is not None
+            and any(BLANK.search(line.text) for line in block.body)
+        )
+    asks = any(
+        BLANK.search(line.text) or line.text.rstrip().endswith(("？", "?")) for line in block.body
+    )
     return bool(asks or block.heading.type or block.group)
 
 
@@ -287,4 +299,6 @@ def read_paper(lines: list[Line], notes: Notes, declared: str = "") -> Iterator[
         count += len(blocks)
         yield from (_draft(block, notes) for block in blocks)
     if count:
-        notes.tell(f"Read as a paper: {counted(count, 'question')} in {counted(len(seen), 'line')}.")
+        notes.tell(
+            f"Read as a paper: {counted(count, 'question')} in {counted(len(seen), 'line')}."
+        )

@@ -56,15 +56,22 @@ _PATTERNS = [(Role(name), re.compile(words)) for name, words in _NAMES.items()] 
 ]
 _NUMERALS = "一二三四五六七八九十"
 _N = f"([a-z]|1?[0-9]|[{_NUMERALS}])"
-_OPTION_WORD = "(?:选项|备选项|备选答案|可选项|候选项|选择项?|答案选项|选项内容|option|choice|opt?|item)"
+_OPTION_WORD = (
+    "(?:选项|备选项|备选答案|可选项|候选项|选择项?|答案选项|选项内容|option|choice|opt?|item)"
+)
 _NUMBERED = (
     (FLAG, re.compile(f"{_OPTION_WORD}?{_N}(?:选项)?(?:是否正确|是否为?答案|(?:is)?correct)")),
     (OPTION, re.compile(f"{_OPTION_WORD}{_N}(?:内容|text|content)?|{_N}(?:选项|项目?)|([a-l])")),
-    (BLANK, re.compile(f"(?:答案|填空项?|填空答案|空|answer|blank){_N}|第?{_N}(?:空(?:答案)?|答案)")),
+    (
+        BLANK,
+        re.compile(f"(?:答案|填空项?|填空答案|空|answer|blank){_N}|第?{_N}(?:空(?:答案)?|答案)"),
+    ),
 )
 _TELLS_THE_KEY = re.compile("答案|正确|解析|作答|answer|correct|solution|explan")
 _INSTRUCTION = re.compile(r"(?<=.)[(\[【](?![a-z0-9][)\]】]).*|^[(\[【]必填[)\]】]|[必选]填$")
-_SIMPLIFIED = str.maketrans("題幹問試選項確標準參類號編數內釋備註", "题干问试选项确标准参类号编数内释备注")
+_SIMPLIFIED = str.maketrans(
+    "題幹問試選項確標準參類號編數內釋備註", "题干问试选项确标准参类号编数内释备注"
+)
 
 
 def _label(number: str) -> str:

@@ -86,7 +86,10 @@ def _read_sheets(sheets: list[Sheet], reading: Pass) -> Iterator[Draft]:
 
 def _is_question_table(rows: list[Line]) -> bool:
     if any(is_header(list(row.cells)) for row in rows[:3]):
-        return not any(row.text.startswith("题号") and "题目" not in row.text and "题干" not in row.text for row in rows[:1])
+        return not any(
+            row.text.startswith("题号") and "题目" not in row.text and "题干" not in row.text
+            for row in rows[:1]
+        )
     keyed = [row for row in rows if is_key(row.cells[-1]) and max(map(len, row.cells)) > 8]
     return len(rows) > 2 and len(keyed) > 0.8 * len(rows)
 
@@ -138,8 +141,12 @@ def _ole_source(path: Path) -> Source:
     if "EncryptedPackage".encode("utf-16-le") in data:
         raise encrypted(path)
     is_word = "WordDocument".encode("utf-16-le") in data
-    if is_word and (path.suffix.lower() in (".doc", ".docx", ".wps") or b"W\0o\0r\0k\0b\0o\0o\0k\0" not in data):
-        raise InputError(f"{path} is an old .doc file. Open it in Word or WPS and save it as .docx.")
+    if is_word and (
+        path.suffix.lower() in (".doc", ".docx", ".wps") or b"W\0o\0r\0k\0b\0o\0o\0k\0" not in data
+    ):
+        raise InputError(
+            f"{path} is an old .doc file. Open it in Word or WPS and save it as .docx."
+        )
     return _sheets_source(xls_sheets(data, path))
 
 
@@ -162,7 +169,7 @@ def _text_source(path: Path, reading: Pass) -> Source:
     if not start and len(head) < 200:
         raise InputError(f"{path} is empty.")
     named_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    if _JSON_START.match(start) or (named_json and re.search(r'(?m)^\s*\[?\{|\A\[', start)):
+    if _JSON_START.match(start) or (named_json and re.search(r"(?m)^\s*\[?\{|\A\[", start)):
         return lambda reading: read_records(path, reading)
     if re.match(r"<\?xml|<!doctype|<html|<table|<meta|MIME-Version", start, re.I):
         raise InputError(
@@ -171,7 +178,9 @@ def _text_source(path: Path, reading: Pass) -> Source:
     flagged = bool(reading.options.column) or reading.options.header_row is not None
     if _is_delimited([line[:10_000] for line in head], path, flagged):
         return lambda reading: _placed(
-            read_table(Table("", csv_rows(text_lines(path, encoding), str(path)), "line", True), reading)
+            read_table(
+                Table("", csv_rows(text_lines(path, encoding), str(path)), "line", True), reading
+            )
         )
     texts = islice(text_lines(path, encoding), MAX_PAPER_LINES + 1)
     if path.suffix.lower() == ".csv":  # A paper in one column.

@@ -33,7 +33,9 @@ _VERDICT_IN_STEM = re.compile(
 _LETTERS_AFTER_STEM = re.compile(r"(?:(?<=[。？?)）])\s*|\t)([A-H]{1,8})$")
 _AFTER_LAST_OPTION = re.compile(r"[\"”]?\t[\t ]*([A-H]{1,8})$")
 _BRACKETS_AFTER_LAST_OPTION = re.compile(r"(?<![A-Za-z])[(（]\s*([A-H]{1,8})\s*[)）]$")
-_TICK = re.compile(r"\s*(?:[(（【\[](?:正确答案|答案|正确|√|✓)[)）】\]]|[√✓✔✅]|\t\*)$|^\[[xX]\]\s*")
+_TICK = re.compile(
+    r"\s*(?:[(（【\[](?:正确答案|答案|正确|√|✓)[)）】\]]|[√✓✔✅]|\t\*)$|^\[[xX]\]\s*"
+)
 _COLOUR_TAG = re.compile(r"<(font|span|mark)\b([^<>]{0,200})>([^<>]*)</\1>", re.I)
 _TAG_IN_BRACKETS = re.compile(r"[(（【\[]\s*([^()（）【】\[\]]{2,16}?)\s*[)）】\]]")
 _SCORE = re.compile(r"(?:本题|分值[:：]?)?\s*(\d+(?:\.\d+)?)\s*分")

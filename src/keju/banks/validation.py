@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from keju.banks.options import LABELS
 from keju.core.question import FALSE, TRUE, Kind, Question, Skipped
 from keju.core.text import clip
 
 
 def _choice_fault(question: Question, answer: str) -> str | None:
-    options = question.options
+    options = question.options or LABELS
     for letter in answer:
         if letter not in options:
             return f"the key {clip(answer, 20)} is not among the options {''.join(options)}"
@@ -16,11 +17,11 @@ def _choice_fault(question: Question, answer: str) -> str | None:
     return None
 
 
-def _fault(question: Question) -> str | None:
+def _fault(question: Question, needs_options: bool) -> str | None:
     if not question.text.strip():
         return "the question's text is empty"
     is_choice = question.kind is Kind.SINGLE or question.kind is Kind.MULTIPLE
-    if is_choice and len(question.options) < 2:
+    if is_choice and needs_options and len(question.options) < 2:
         return "it has only one option" if question.options else "it has no options"
     if question.key is None:
         return None
@@ -37,11 +38,19 @@ def _fault(question: Question) -> str | None:
     return None
 
 
-def checked(question: Question, where: str) -> Question | Skipped:
-    """The question without its empty options, or the reason why it cannot be asked."""
-    if not all(map(str.strip, question.options.values())):
+def checked(question: Question, where: str, *, options_in_text: bool = False) -> Question | Skipped:
+    """The question without its empty options, or the reason why it cannot be asked.
+
+    `options_in_text` is for a benchmark whose choice questions may keep their options in their
+    text. Such a question has no `options`, or only labels with empty texts, which bound its key.
+    It comes back without `options`, so that its prompt shows the text alone.
+    """
+    texts = question.options.values()
+    inline = options_in_text and not any(map(str.strip, texts))
+    tidy = question
+    if not all(map(str.strip, texts)):
         options = {label: text for label, text in question.options.items() if text.strip()}
-        question = replace(question, options=options)
-    if fault := _fault(question):
+        tidy = replace(question, options=options)
+    if fault := _fault(question if inline else tidy, needs_options=not inline):
         return Skipped(where, fault, question.text, question.explanation, question.facets)
-    return question
+    return tidy

@@ -14,7 +14,13 @@ _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OBJECTS = ("drawing", "pict", "object", "oMath")
 _UNSEEN = ("del", "moveFrom", "pPr", "rPr", "Fallback", "rt")
 # The Symbol and Wingdings fonts keep their glyphs at private code points.
-_SYMBOL = dict(zip("abgdelmpqrstwhjDWS\xb4\xb1\xb0\xa3\xb3\xb9\xd6\xae", "αβγδελμπθρστωηφΔΩΣ×±°≤≥≠√→", strict=True))
+_SYMBOL = dict(
+    zip(
+        "abgdelmpqrstwhjDWS\xb4\xb1\xb0\xa3\xb3\xb9\xd6\xae",
+        "αβγδελμπθρστωηφΔΩΣ×±°≤≥≠√→",
+        strict=True,
+    )
+)
 _GLYPHS = {
     "Symbol": _SYMBOL,
     "Wingdings": {"\xfc": "√", "\xfb": "×", "\xfe": "√", "\xfd": "×"},

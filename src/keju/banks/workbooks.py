@@ -77,7 +77,9 @@ def _number_formats(package: Package) -> dict[bytes, str]:
     }
     used = (codes.get(int(style.get("numFmtId", "0"))) for style in styles.findall("cellXfs/xf"))
     return {
-        b"%d" % index: code for index, code in enumerate(used) if code and code not in ("General", "@")
+        b"%d" % index: code
+        for index, code in enumerate(used)
+        if code and code not in ("General", "@")
     }
 
 
@@ -89,7 +91,9 @@ def _shifted_strings(package: Package) -> dict[bytes, str]:
     for index, entry in enumerate(package.tree("xl/sharedStrings.xml")):
         if entry.find("r/rPr/vertAlign") is not None:
             strings[b"%d" % index] = "".join(
-                shifted(run.findtext("t", ""), next((e.get("val") for e in run.iter("vertAlign")), None))
+                shifted(
+                    run.findtext("t", ""), next((e.get("val") for e in run.iter("vertAlign")), None)
+                )
                 for run in entry.findall("r")
             )
     return strings
@@ -114,7 +118,10 @@ def _pictures(package: Package, part: str) -> Iterator[Place]:
         if re.search(r"drawings/[^/]+\.xml$", drawing):
             for anchor in package.tree(drawing):
                 if anchor.find("from") is not None and anchor.find(".//pic") is not None:
-                    yield int(anchor.findtext("from/row", "0")), int(anchor.findtext("from/col", "0"))
+                    yield (
+                        int(anchor.findtext("from/row", "0")),
+                        int(anchor.findtext("from/col", "0")),
+                    )
 
 
 def _texts(values: list[list[Any]]) -> list[list[str]]:
@@ -188,15 +195,16 @@ def xls_sheets(data: bytes, path: Path) -> list[Sheet]:
     import xlrd
 
     try:
-        book = xlrd.open_workbook(
-            file_contents=data, formatting_info=True, logfile=io.StringIO()
-        )
+        book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
         return [
             Sheet(
                 sheet.name,
                 [[_xls_text(book, cell) for cell in row] for row in sheet.get_rows()],
                 bool(sheet.visibility),
-                [((top, left), (low - 1, right - 1)) for top, low, left, right in sheet.merged_cells],
+                [
+                    ((top, left), (low - 1, right - 1))
+                    for top, low, left, right in sheet.merged_cells
+                ],
             )
             for sheet in book.sheets()
         ]
