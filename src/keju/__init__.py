@@ -1,1 +1,55 @@
 """Examine language models in Chinese, with scores that can be defended."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from keju.core.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from keju.api import evaluate, load, score
+    from keju.core.errors import KejuError
+    from keju.core.estimate import Estimate
+    from keju.core.exchange import Reading
+    from keju.core.question import Key, Kind, Question
+    from keju.reading import read_answer
+    from keju.runner.result import Evaluation, RunResult, SuiteResult
+
+__all__ = [
+    "Estimate",
+    "Evaluation",
+    "KejuError",
+    "Key",
+    "Kind",
+    "Question",
+    "Reading",
+    "RunResult",
+    "SuiteResult",
+    "evaluate",
+    "load",
+    "read_answer",
+    "score",
+]
+
+# Searched in order, lightest first, so that the command line and `read_answer` start at once.
+_HOMES = (
+    "core.errors",
+    "core.estimate",
+    "core.exchange",
+    "core.question",
+    "reading",
+    "runner.result",
+    "api",
+)
+
+
+def __getattr__(name: str) -> Any:
+    for home in _HOMES if name in __all__ else ():
+        module = import_module(f"keju.{home}")
+        if hasattr(module, name):
+            globals()[name] = getattr(module, name)
+            return globals()[name]
+    raise AttributeError(f"module 'keju' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,11 +1,13 @@
 """Writing a file so that it is whole or absent."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from keju.core.errors import InputError
+from keju.core.text import json_line
 
 
 @contextmanager
@@ -28,3 +30,13 @@ def whole_file(path: Path) -> Iterator[Path]:
         if not in_place:
             with suppress(OSError):
                 draft.unlink()
+
+
+def write_json_lines(path: Path, records: Iterable[Any]) -> int:
+    """Write one JSON value to a line, and give the number of lines."""
+    count = 0
+    with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        for record in records:
+            file.write(json_line(record) + "\n")
+            count += 1
+    return count

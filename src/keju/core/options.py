@@ -92,7 +92,9 @@ class Selection(Options):
     )
     limit: int | None = option(None, "A seeded, stratified sample of each task.", "N", least=1)
     seed: int = option(0, "Seeds the sample, the examples and any shuffle.", "N", least=0)
-    shuffle_options: bool = option(False, "Shuffle the options, leaving ones like 以上都对 in place.")
+    shuffle_options: bool = option(
+        False, "Shuffle the options, leaving ones like 以上都对 in place."
+    )
     stand_ins: bool = option(False, "Fill a suite's missing tasks with their named substitutes.")
 
 

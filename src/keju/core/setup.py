@@ -1,7 +1,7 @@
 """All the options of one command or call, sorted into their groups."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,9 @@ class Setup:
         """From flat keywords. `allowed` names the groups that apply; by default all do."""
         groups: dict[str, Any] = {group.name: group.type for group in fields(cls)}
         homes = {
-            spec.name: (group, spec) for group in allowed or groups for spec in fields(groups[group])
+            spec.name: (group, spec)
+            for group in allowed or groups
+            for spec in fields(groups[group])
         }
         given: dict[str, dict[str, Any]] = {group: {} for group in groups}
         for name, value in options.items():
@@ -34,6 +36,9 @@ class Setup:
             if value is not None:
                 given[group][name] = _as_declared(value, spec.type)
         return cls(**{group: groups[group](**values) for group, values in given.items()})
+
+    def explaining(self, explain: bool) -> "Setup":
+        return replace(self, prompting=replace(self.prompting, explain=explain))
 
 
 def _as_declared(value: Any, declared: Any) -> Any:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
@@ -36,6 +38,11 @@ def compact_json(value: Any) -> str:
     return _ENCODER.encode(value)
 
 
+def json_line(value: Any) -> str:
+    """JSON that is one line for every reader of lines, and safe to print in a terminal."""
+    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", compact_json(value))
+
+
 def digest(*values: Any) -> str:
     """A SHA-256 of JSON values, the same on every machine."""
     return hashlib.sha256(compact_json(values).encode("utf-8", "surrogatepass")).hexdigest()
@@ -49,3 +56,8 @@ def clip(text: str, length: int = 60) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Show control characters as symbols, so that a reply cannot drive the terminal."""
+    return _CONTROL.sub("\ufffd", encodable(text).replace("\r\n", "\n"))

@@ -63,8 +63,9 @@ class Watch:
         run_id, total = self._run.id, sum(self.outcomes.values())
         remedies = {
             Outcome.UNREAD: Words(
-                f"state no answer that could be read. Look at them (`keju show {run_id} --questions "
-                f"unread`), then try another --prompt, or `keju rescore {run_id} --reader-model M`.",
+                f"state no answer that could be read. Look at them with "
+                f"`keju show {run_id} --questions unread`, then try another --prompt, or "
+                f"`keju rescore {run_id} --reader-model M`.",
                 "没有给出可识别的答案。请查看这些回答，再换一种提示词，或用 --reader-model 复读。",
             ),
             Outcome.TRUNCATED: Words(
@@ -75,7 +76,7 @@ class Watch:
                 "were refused by the provider's content filter.", "被服务商的内容审核拦截。"
             ),
             Outcome.TOO_LONG: Words(
-                "had a prompt too long for the model. Use a longer context or a lower --max-tokens.",
+                "had a prompt too long for the model. Use a longer context, or lower --max-tokens.",
                 "的提示词超出了模型的上下文长度。",
             ),
         }
@@ -89,9 +90,11 @@ class Watch:
                 )
         if self._shortened:
             yield Words(
-                f"{counted(self._shortened, 'prompt')} had fewer than {self._shots} examples: no more "
-                "would fit, or no more of their sort were at hand. The export gives each count.",
-                f"有 {self._shortened:,} 条提示词的示例少于 {self._shots} 个：放不下，或同类示例不足。",
+                f"{counted(self._shortened, 'prompt')} had fewer than {self._shots} examples: "
+                "no more would fit, or no more of their sort were at hand. The export gives each "
+                "count.",
+                f"有 {self._shortened:,} 条提示词的示例少于 {self._shots} 个："
+                "放不下，或同类示例不足。",
             )
 
     def _dominant(self) -> Iterator[Words]:
@@ -103,37 +106,43 @@ class Watch:
             share, of_keys = count / total, keys[answer] / max(1, keys.total())
             if of_keys >= 0.9 and share >= 0.9:
                 yield Words(
-                    f"Nearly all the keys and answers are {answer}, so a constant answer would score "
-                    "as well. Use --shuffle-options.",
-                    f"标准答案和模型的回答几乎都是 {answer}，固定作答也能得到同样的分数。请使用 --shuffle-options。",
+                    f"Nearly all the keys and answers are {answer}, so a constant answer would "
+                    "score as well. Use --shuffle-options.",
+                    f"标准答案和模型的回答几乎都是 {answer}，固定作答也能得到同样的分数。"
+                    "请使用 --shuffle-options。",
                 )
             elif share >= _DOMINANT and share - of_keys >= _BEYOND_THE_KEYS:
                 against = f", against {of_keys:.0%} of the keys" if keys else ""
                 yield Words(
-                    f"One answer dominates: {share:.0%} of the answers are {answer}{against}. The model "
-                    "may give a constant answer; read some replies, or run `keju audit order`.",
-                    f"回答过于集中：{share:.0%} 的答案都是 {answer}。模型可能在固定作答，请查看部分回答。",
+                    f"One answer dominates: {share:.0%} of the answers are {answer}{against}. "
+                    "The model may give a constant answer; read some replies, or run "
+                    "`keju audit order`.",
+                    f"回答过于集中：{share:.0%} 的答案都是 {answer}。"
+                    "模型可能在固定作答，请查看部分回答。",
                 )
 
     def _unscored(self) -> Iterator[Words]:
         run_id = self._run.id
         if self._unkeyed:
             yield Words(
-                f"{counted(self._unkeyed, 'question has', 'questions have')} no key and so no score. "
-                f"`keju export {run_id} -o FILE` writes the answers.",
-                f"有 {self._unkeyed:,} 道题没有标准答案，因而不计分。可用 keju export 导出模型的答案。",
+                f"{counted(self._unkeyed, 'question has', 'questions have')} no key and so no "
+                f"score. `keju export {run_id} -o FILE` writes the answers.",
+                f"有 {self._unkeyed:,} 道题没有标准答案，因而不计分。"
+                "可用 keju export 导出模型的答案。",
             )
         if self._for_a_judge:
             yield Words(
-                f"{counted(self._for_a_judge, 'short-answer question is', 'short-answer questions are')}"
-                f" not in the score, as no exact key can mark them. `keju judge {run_id} --model M` can.",
-                f"有 {self._for_a_judge:,} 道简答题无法按标准答案直接判分，未计入得分。可用 keju judge 评阅。",
+                f"The score leaves out {counted(self._for_a_judge, 'short-answer question')}, "
+                f"which no exact key can mark. `keju judge {run_id} --model M` can.",
+                f"有 {self._for_a_judge:,} 道简答题无法按标准答案直接判分，未计入得分。"
+                "可用 keju judge 评阅。",
             )
         if self._run.spec.explain and self._no_reference:
             yield Words(
                 f"{counted(self._no_reference, 'question has', 'questions have')} no reference "
                 "explanation: the standard metrics leave them out, and the cmexam_ ones keep them.",
-                f"有 {self._no_reference:,} 道题没有参考解析：标准指标不计入，cmexam_ 指标按空文本计入。",
+                f"有 {self._no_reference:,} 道题没有参考解析："
+                "标准指标不计入，cmexam_ 指标按空文本计入。",
             )
         if self._model_read:
             yield Words(

@@ -94,7 +94,11 @@ class Asker:
 
     def _key(self, request: Request, messages: str) -> bytes:
         """Stored replies are found by this, so its form never changes."""
-        model = self._scoring + compact_json(request.continuations) if request.continuations else self._writing
+        model = (
+            self._scoring + compact_json(request.continuations)
+            if request.continuations
+            else self._writing
+        )
         return hashlib.sha256(f"{model}\0{request.repeat}\0{messages}".encode()).digest()[:20]
 
     def _send(self, request: Request) -> Awaitable[Reply]:

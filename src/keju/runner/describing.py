@@ -33,6 +33,8 @@ def describe(rows: Iterable[Row]) -> dict[str, Any]:
 def _lengths(lengths: Sequence[int]) -> dict[str, float | None]:
     if not lengths:
         return dict.fromkeys(["max", "mean", "q1", "median", "q3"])
-    q1, median, q3 = statistics.quantiles([*lengths] * (2 if len(lengths) == 1 else 1), method="inclusive")
+    q1, median, q3 = statistics.quantiles(
+        [*lengths] * (2 if len(lengths) == 1 else 1), method="inclusive"
+    )
     mean = statistics.fmean(lengths)
     return {"max": max(lengths), "mean": mean, "q1": q1, "median": median, "q3": q3}

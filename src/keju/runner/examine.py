@@ -65,6 +65,9 @@ class Examination:
             for plan in self.plans
         ]
 
+    def gaps(self) -> list[str]:
+        return [note for lineup in self.lineups for note in lineup.gaps()]
+
     def resumable(self, store: Store) -> list[list[Run | None]]:
         """For each model and plan, the stored run that this command would go on with."""
         latest = [[store.runs.latest(spec) for spec in self.specs(model)] for model in self.models]
@@ -78,7 +81,9 @@ class Examination:
             if run and run.watermark
             if store.records.count(run) < requests_in(plan, run.spec.repeats, self.circular)
         }
-        return [[run if run and run.watermark in unfinished else None for run in row] for row in latest]
+        return [
+            [run if run and run.watermark in unfinished else None for run in row] for row in latest
+        ]
 
     async def hold(self, store: Store, progress: Progress = SILENT) -> Evaluation:
         reader_model = open_reader_model(self.setup)
@@ -113,8 +118,9 @@ class Examination:
         finally:
             for seat in row:
                 notes = [*dict.fromkeys([*seat.run.state.notes, *model.notes])]
-                counts = {"requests": seat.requests, "cached": seat.cached}
-                seat.run = store.runs.update(seat.run, notes=notes, **counts)
+                seat.run = store.runs.update(
+                    seat.run, notes=notes, requests=seat.requests, cached=seat.cached
+                )
 
     def _seats(self, store: Store, progress: Progress) -> list[list[Seat]]:
         """Every run is made before any is asked, so that they share one watermark."""

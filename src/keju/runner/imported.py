@@ -79,7 +79,10 @@ def sort_replies(papers: Sequence[Paper], replies: Iterable[Given], name: str) -
     by_name: dict[str, list[Sheet]] = defaultdict(list)
     for sheet in sheets:
         task = sheet.paper.task
-        for each in {_plain(task.name), _plain(task.path.stem if task.path else task.benchmark.name)}:
+        for each in {
+            _plain(task.name),
+            _plain(task.path.stem if task.path else task.benchmark.name),
+        }:
             by_name[each].append(sheet)
     strays: dict[str, list[Given]] = defaultdict(list)
     for given in replies:
@@ -87,7 +90,9 @@ def sort_replies(papers: Sequence[Paper], replies: Iterable[Given], name: str) -
         homes = next((by_name[n] for n in map(_plain, names) if n in by_name), None)
         if homes is None and not given.tasks:
             if len(sheets) > 1:
-                raise InputError(f'{name}, {given.where}: with several tasks, a reply needs "task".')
+                raise InputError(
+                    f'{name}, {given.where}: with several tasks, a reply needs "task".'
+                )
             homes = sheets
         if homes is None:
             strays[given.tasks[-1]].append(given)

@@ -87,7 +87,9 @@ class Paper:
             return
         if self.usable:
             raise NoQuestionsError(f"No question of {self.task.name} passes all the filters.")
-        raise NoQuestionsError(f"{self.source} has no usable question. {self.skipped_note()}".strip())
+        raise NoQuestionsError(
+            f"{self.source} has no usable question. {self.skipped_note()}".strip()
+        )
 
     def skipped_note(self) -> str:
         if not self.skipped:
@@ -124,7 +126,9 @@ class Paper:
         """A misspelt value beside a good one would otherwise shrink the slice in silence."""
         for facet, values in where.items():
             if facet not in seen:
-                raise unknown_name(f"facet of {self.task.name}:", facet, ["kind", *sorted(self.facets)])
+                raise unknown_name(
+                    f"facet of {self.task.name}:", facet, ["kind", *sorted(self.facets)]
+                )
             for value in values:
                 if value not in seen[facet]:
                     raise unknown_name(f"{facet} in {self.task.name}:", value, sorted(seen[facet]))

@@ -38,7 +38,9 @@ def pass_share(mark: str | None, paper: Paper) -> tuple[float | None, list[str]]
         number = math.nan
     in_points = paper.has_points and not text.endswith("%") and number >= 1
     if in_points and paper.size < paper.usable:
-        raise InputError(f"Only part of the bank is asked, so give --pass-mark as a share: {text}%.")
+        raise InputError(
+            f"Only part of the bank is asked, so give --pass-mark as a share: {text}%."
+        )
     whole = paper.points if in_points else 100 if text.endswith("%") or number >= 1 else 1
     if not 0 < number <= whole:
         limit = f"up to {paper.points:g} points, or " if paper.has_points else ""

@@ -53,7 +53,11 @@ def plan_for(paper: Paper, setup: Setup, progress: Progress = SILENT) -> Plan:
         facets=paper.facets,
         labels=benchmark.labels,
     )
-    if not prompter.shows_options and any(kind.is_choice for kind in paper.kinds) and paper.most_options:
+    if (
+        not prompter.shows_options
+        and any(kind.is_choice for kind in paper.kinds)
+        and paper.most_options
+    ):
         raise InputError(
             f"The prompt {prompt.name} has no {{options}} placeholder, so the model would not see "
             f"the options of {paper.task.name}."
@@ -69,7 +73,9 @@ def plan_for(paper: Paper, setup: Setup, progress: Progress = SILENT) -> Plan:
     return Plan(paper, prompter, method, likelihood)
 
 
-def other_questions(paper: Paper, place: str, flag: str, setup: Setup, progress: Progress) -> Iterator[Question]:
+def other_questions(
+    paper: Paper, place: str, flag: str, setup: Setup, progress: Progress
+) -> Iterator[Question]:
     """The questions of another split, or of a file in the task's format, for use as examples."""
     task, path = paper.task, Path(place).expanduser()
     if place in task.benchmark.splits and not task.path:

@@ -52,6 +52,13 @@ def read_replies(path: Path, name: str | None = None) -> Iterator[Given]:
         yield from _within(record, name, where, ())
 
 
+def replies_in(value: Any, name: str) -> Iterator[Given]:
+    """The replies in a value that has the shape of a JSON replies file."""
+    if isinstance(value, dict):
+        value = {str(field): each for field, each in value.items()}
+    return _within(value, name, "top", ())
+
+
 def _table(path: Path, name: str) -> Iterator[tuple[str, dict[str, str]]]:
     rows = csv_rows(text_lines(path), name)
     for _, (_, header) in zip(range(HEADER_SEARCH_ROWS), rows, strict=False):
@@ -77,7 +84,8 @@ def _within(value: Any, name: str, where: str, tasks: tuple[str, ...]) -> Iterat
         raise InputError(f"{name}, {where}: {clip(compact_json(value), 40)} is no reply. {_FORM}")
     fields = {match_form(field): each for field, each in value.items()}
     nested = {field: each for field, each in value.items() if isinstance(each, dict | list)}
-    if fields.keys() & {*_ID, *_TEXT} or where.startswith("line") and not nested and len(value) < 2:
+    is_lone_line = where.startswith("line") and not nested and len(value) < 2
+    if fields.keys() & {*_ID, *_TEXT} or is_lone_line:
         yield _given(fields, name, where, tasks)
     elif nested:
         for field, each in nested.items():
@@ -137,7 +145,9 @@ def _from_batch(response: Mapping[str, Any], error: Any) -> Reply:
     message = choice.get("message") or {"content": choice["text"]}
     stop = _STOPS.get(str(choice.get("finish_reason")), Stop.COMPLETE)
     counts = [usage.get(part) for part in ("prompt_tokens", "completion_tokens")]
-    input_tokens, output_tokens = (n if isinstance(n, int) and 0 <= n < 2**31 else None for n in counts)
+    input_tokens, output_tokens = (
+        n if isinstance(n, int) and 0 <= n < 2**31 else None for n in counts
+    )
     return Reply(
         _text(message.get("content") or ""),
         Stop.FILTERED if message.get("refusal") else stop,

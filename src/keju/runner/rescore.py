@@ -53,7 +53,9 @@ def _read_again(store: Store, run: Run, setup: Setup) -> Run:
     benchmark = benchmark_named(run.spec.benchmark)
     # A second reader adds to the run's own reader; with neither flag, the default one reads.
     kept = run.spec.reader if setup.marking.reader_model else None
-    spec = with_marking(run.spec, benchmark, replace(setup.marking, reader=setup.marking.reader or kept))
+    spec = with_marking(
+        run.spec, benchmark, replace(setup.marking, reader=setup.marking.reader or kept)
+    )
     if spec.method == run.spec.method:
         return run
     spec = replace(spec, identity={"rescored": run.id})

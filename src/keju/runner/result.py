@@ -144,6 +144,14 @@ class Evaluation:
     def complete(self) -> bool:
         return self.stopped is None and all(run.complete for run in self.runs)
 
+    @property
+    def ids(self) -> list[str]:
+        """What to give to `compare` and `report`: each suite's id, and each other run's."""
+        in_suites = {run.id for suite in self.suites for run in suite.runs}
+        return [each.id for each in self.suites] + [
+            r.id for r in self.runs if r.id not in in_suites
+        ]
+
     def to_json(self) -> dict[str, Any]:
         document: dict[str, Any] = {"runs": [run.to_json() for run in self.runs]}
         if self.suites:

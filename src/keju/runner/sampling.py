@@ -12,7 +12,9 @@ def draw(seed: int, *parts: object) -> float:
     return int.from_bytes(blake2b(text, digest_size=8).digest()) / 2**64
 
 
-def stratified(strata: Sequence[Hashable], draws: Sequence[float], size: int, seed: int) -> set[int]:
+def stratified(
+    strata: Sequence[Hashable], draws: Sequence[float], size: int, seed: int
+) -> set[int]:
     """The positions of `size` items, given each item's stratum and its own draw.
 
     Each stratum's items are spread evenly over one queue, and the sample is the queue's head. So

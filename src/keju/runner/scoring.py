@@ -56,7 +56,9 @@ def score_run(store: Store, run: Run, marked: Iterable[Marked] | None = None) ->
             board.add(attempts)
             if counts_points:
                 points_board.add(attempts)
-                worth[question.needs_judge] += 1 if question.key.points is None else question.key.points
+                worth[question.needs_judge] += (
+                    1 if question.key.points is None else question.key.points
+                )
 
     complete = not watch.outcomes[Outcome.FAILED]
     points = None

@@ -73,7 +73,9 @@ class Sitting:
         self._recorder = Recorder(store)
         self._label = model.card.name
         self._done = 0
-        self._total = sum(requests_in(s.plan, s.run.spec.repeats, s.run.spec.circular) for s in seats)
+        self._total = sum(
+            requests_in(s.plan, s.run.spec.repeats, s.run.spec.circular) for s in seats
+        )
 
     async def sit(self) -> None:
         with ExitStack() as stack:

@@ -27,6 +27,12 @@ def metrics_of(benchmark: Benchmark, spec: RunSpec) -> tuple[list[Metric], list[
     return [*sliced, *benchmark.overall_metrics, *explained], sliced
 
 
+def metric_named(benchmark: Benchmark, name: str) -> Metric:
+    """One of the metrics that a run of this benchmark can have."""
+    known = (*benchmark.metrics, *benchmark.overall_metrics, POINTS, *EXPLANATION_METRICS)
+    return next(metric for metric in known if metric.name == name)
+
+
 def paper_spec(
     paper: Paper,
     setup: Setup,
@@ -56,7 +62,9 @@ def paper_spec(
         seed=setup.selection.seed,
         explain=setup.prompting.explain,
         pass_share=share,
-        warnings=[*filter(None, [*paper.warnings, paper.skipped_note(), *warnings, *mark_warnings])],
+        warnings=[
+            *filter(None, [*paper.warnings, paper.skipped_note(), *warnings, *mark_warnings])
+        ],
         **more,
     )
     return with_marking(spec, benchmark, setup.marking)

@@ -22,7 +22,9 @@ def register_suite(store: Store, lineup: Lineup, runs: Sequence[Run]) -> SuiteRu
             suite=suite.name,
             model=runs[0].spec.model,
             areas=suite.areas,
-            members=[asdict(member) | {"run": ids[member.task]} for member in lineup.members.values()],
+            members=[
+                asdict(member) | {"run": ids[member.task]} for member in lineup.members.values()
+            ],
             missing=lineup.missing,
             note=suite.note,
         )

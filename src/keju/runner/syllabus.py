@@ -30,6 +30,17 @@ class Lineup:
     members: dict[str, Member] = field(default_factory=dict)
     missing: list[dict[str, Any]] = field(default_factory=list)
 
+    def gaps(self) -> list[str]:
+        """For commands that print no result of the suite, and must still say that it is partial."""
+        absent = ", ".join(gap["task"] for gap in self.missing)
+        stand_ins = ", ".join(each.task for each in self.members.values() if each.stands_in_for)
+        notes = {
+            f"lacks the data of {absent}": absent,
+            f"uses the stand-ins {stand_ins}": stand_ins,
+        }
+        name = self.suite.name
+        return [f"{name} {note}; see `keju tasks {name}`." for note, some in notes.items() if some]
+
 
 class Syllabus:
     def __init__(self, names: Sequence[str], setup: Setup, progress: Progress = SILENT) -> None:
@@ -126,7 +137,9 @@ def data_files(targets: Sequence[Task | Suite], entries: Sequence[str]) -> dict[
             raise InputError("--data replaces a benchmark's file; a question file needs none.")
         if not (equals and name in names):
             if equals and not Path(entry).exists():
-                raise InputError(f"--data names {name}, which is not among: {', '.join(benchmarks)}.")
+                raise InputError(
+                    f"--data names {name}, which is not among: {', '.join(benchmarks)}."
+                )
             if len(benchmarks) > 1:
                 raise InputError(f"Say which task {entry} is for: --data {benchmarks[0]}={entry}.")
             name, file = benchmarks[0], entry
@@ -136,11 +149,15 @@ def data_files(targets: Sequence[Task | Suite], entries: Sequence[str]) -> dict[
     return files
 
 
-def one_paper(name: str, setup: Setup, progress: Progress = SILENT) -> Paper:
-    """The paper of a single task, for commands that take no suite. It may be empty."""
+def one_dataset(name: str, setup: Setup, progress: Progress = SILENT) -> tuple[Task, Dataset]:
+    """A single task and its rows, for commands that take no suite."""
     task = resolve(name)
     if isinstance(task, Suite):
-        raise InputError(f"{name} is a suite. Name one of its tasks: `keju tasks {name}` lists them.")
+        raise InputError(f"{name} is a suite. Name one of its tasks; see `keju tasks {name}`.")
     file = next(iter(data_files([task], setup.selection.data).values()), None)
-    dataset = open_dataset(task, setup.selection.split, file, setup.bank, progress)
-    return Paper(task, dataset, setup.selection)
+    return task, open_dataset(task, setup.selection.split, file, setup.bank, progress)
+
+
+def one_paper(name: str, setup: Setup, progress: Progress = SILENT) -> Paper:
+    """The paper of a single task. It may be empty."""
+    return Paper(*one_dataset(name, setup, progress), setup.selection)

@@ -12,7 +12,9 @@ def variants_of(item: Item, circular: bool) -> list[str]:
     from keju.banks.ordering import movable_labels
 
     movable = movable_labels(item)
-    turns = (dict(zip(movable, movable[k:] + movable[:k], strict=True)) for k in range(1, len(movable)))
+    turns = (
+        dict(zip(movable, movable[k:] + movable[:k], strict=True)) for k in range(1, len(movable))
+    )
     return ["", *(_PREFIX + "".join(turn.get(x, x) for x in item.options) for turn in turns)]
 
 

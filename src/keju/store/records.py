@@ -73,7 +73,7 @@ class Records:
             )
 
     def walk(self, run: Run, *, texts: bool = False) -> Iterator[Asked]:
-        """Every question of the run in order, asked or not; with `texts`, prompts and replies too."""
+        """Every question of the run in order, asked or not. `texts` adds prompts and replies."""
         extra = f", messages, {REPLY_COLUMNS}" if texts else ""
         sql = (
             f"SELECT {_COLUMNS}, passages{extra} FROM records JOIN replies ON replies.id = reply"

@@ -93,13 +93,19 @@ class Runs:
     def find(self, prefix: str) -> Run | SuiteRun:
         """The run or suite run whose id starts so."""
         clause, values = "WHERE substr(id, 1, ?) = ?", (len(prefix), prefix.lower())
-        found = [*self._select(clause, *values), *self._select_suites(clause, *values)]
+        found: list[Run | SuiteRun] = [*self._select(clause, *values)]
+        found += self._select_suites(clause, *values)
         if not found or not prefix:
             raise InputError(f"No run's id starts with {prefix!r}. `keju runs` lists them.")
         if len(found) > 1:
             ids = ", ".join(each.id for each in found[:8])
             raise InputError(f"Several ids start with {prefix!r}: {ids}. Give more of the id.")
         return found[0]
+
+    def named(self, prefixes: Sequence[str]) -> list[Run]:
+        """The runs with these ids, each suite's run replaced by its members."""
+        found = (run for prefix in prefixes for run in self.members(self.find(prefix)))
+        return list({run.id: run for run in found}.values())
 
     def delete(self, found: Run | SuiteRun, *, with_cached_replies: bool = False) -> list[str]:
         """Delete a run, or a suite's run and those of its runs that no other suite holds."""
@@ -135,10 +141,11 @@ class Runs:
 
     def _select(self, clause: str, *values: Any) -> list[Run]:
         rows = self._database.rows(f"SELECT {_COLUMNS} FROM runs {clause}", values)
-        return [
-            Run(*(*plain, RunSpec(**json.loads(spec)), RunState(**json.loads(state))))
+        decoded: list[Any] = [
+            (*plain, RunSpec(**json.loads(spec)), RunState(**json.loads(state)))
             for *plain, spec, state in rows
         ]
+        return [Run(*fields) for fields in decoded]
 
     def _select_suites(self, clause: str, *values: Any) -> list[SuiteRun]:
         rows = self._database.rows(f"SELECT id, created_at, spec FROM suite_runs {clause}", values)

@@ -1,0 +1,3 @@
+from keju.cli import main
+
+main()

@@ -1,0 +1,34 @@
+from keju.cli.flags import Json
+from keju.core.errors import ModelError
+from keju.core.setup import Setup
+
+MODEL, FALLBACK = "hf/Qwen/Qwen2.5-0.5B-Instruct", "hf/HuggingFaceTB/SmolLM2-135M-Instruct"
+# Enough for an answer, and little enough for a laptop's processor.
+_MAX_TOKENS = 24
+
+
+def demo(as_json: Json = False) -> None:
+    """Examine a small local model on the built-in starter exam."""
+    from importlib.util import find_spec
+
+    from keju.cli.results import finish, hold, present
+    from keju.report.progress import progress_on_stderr
+    from keju.runner.examine import Examination
+    from keju.store import Store
+
+    progress = progress_on_stderr()
+    setup = Setup.of({"shots": 2, "max_tokens": _MAX_TOKENS})
+    try:
+        examination = Examination.of(["starter"], [MODEL], setup, progress)
+    except ModelError:
+        if not (find_spec("torch") and find_spec("transformers")):
+            raise
+        progress.notice(
+            f"The hub does not serve {MODEL} here, so the demo uses {FALLBACK}, whose Chinese is "
+            "at chance."
+        )
+        examination = Examination.of(["starter"], [FALLBACK], setup, progress)
+    with Store() as store:
+        evaluation = hold(examination, store, progress)
+    present(evaluation, as_json)
+    finish(evaluation)

@@ -1,0 +1,79 @@
+"""Write rows as a spreadsheet that Chinese Excel opens cleanly, with text kept as text."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from keju.core.errors import InputError
+from keju.core.files import whole_file
+from keju.core.text import encodable
+
+Cell = str | int | float | None
+SUFFIXES = (".csv", ".xlsx")
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_LONGEST_CELL, _MOST_ROWS = 32_767, 1_048_576
+_CUT = "…[cut here: a cell holds no more]"
+
+
+def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
+    """Write .csv or .xlsx, as the name says, and give the number of rows."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"Cannot write {path}: a sheet's name ends in .xlsx or .csv.")
+    write = _write_csv if path.suffix.lower() == ".csv" else _write_xlsx
+    with whole_file(path) as draft:
+        return write(draft, header, rows)
+
+
+def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
+    count = 0
+    # Without the byte order mark, Chinese Excel takes UTF-8 for GBK.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_inert, header))
+        for row in rows:
+            writer.writerow(map(_inert, row))
+            count += 1
+    return count
+
+
+def _inert(cell: Cell) -> Cell:
+    if not isinstance(cell, str):
+        return cell
+    return "'" * cell.lstrip().startswith(_FORMULA_STARTS) + encodable(cell).replace("\0", "")
+
+
+def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
+    import xlsxwriter
+
+    count = 0
+    options = {"constant_memory": True, "use_zip64": True}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        # The text format keeps a cell from turning into a formula when someone edits it.
+        as_text = book.add_format({"num_format": "@"})
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(header) - 1, 18, as_text)
+        for column, name in enumerate(header):
+            sheet.write_string(0, column, _fitted(name), bold)
+        plain = book.add_format()
+        for count, row in enumerate(rows, 1):
+            if count == _MOST_ROWS:
+                raise InputError(f"A workbook holds {_MOST_ROWS:,} rows. Write .csv instead.")
+            for column, cell in enumerate(row):
+                if isinstance(cell, int | float):
+                    sheet.write_number(count, column, cell, plain)
+                elif cell:
+                    sheet.write_string(count, column, _fitted(cell), as_text)
+        sheet.autofilter(0, 0, count, len(header) - 1)
+    return count
+
+
+def _fitted(text: str) -> str:
+    text = encodable(text)
+    # XlsxWriter would take such a string for its own rich-text XML, and not escape it.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        text += " "
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * _LONGEST_CELL:
+        return text
+    return units[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT

@@ -1,0 +1,99 @@
+"""A run's questions, prompts, replies and readings, one row for each asking."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from keju.core.errors import InputError
+from keju.core.exchange import Outcome, Reading, Record, Reply, Stop
+from keju.core.files import write_json_lines
+from keju.core.question import Question
+from keju.core.sheets import SUFFIXES, Cell, write_sheet
+from keju.metrics import is_right
+from keju.store import Exchange, Run, Store
+
+_NEVER_ASKED = Reply("", Stop.FAILED, detail="There is no reply to this question yet.")
+_SHEET_COLUMNS = (
+    *("task", "id", "kind", "context", "question", "options", "key", "answer", "right", "outcome"),
+    *("reply", "reasoning", "explanation", "rule", "stop", "detail", "repeat", "variant", "shots"),
+    *("messages", "passages", "model", "run"),
+)
+
+
+def check_export_name(path: Path) -> None:
+    if path.suffix.lower() not in (".jsonl", *SUFFIXES):
+        raise InputError(f"Cannot export to {path}: the name must end in .jsonl, .csv or .xlsx.")
+
+
+def export_runs(store: Store, runs: Sequence[Run], path: Path) -> int:
+    """Write the format that the name says, and give the number of rows."""
+    check_export_name(path)
+    rows = (row for run in runs for row in export_rows(store, run))
+    if path.suffix.lower() == ".jsonl":
+        return write_json_lines(path, rows)
+    questions = (asked.question for run in runs for asked in store.records.walk(run))
+    facets = list(dict.fromkeys(name for question in questions for name in question.facets))
+    header = [*_SHEET_COLUMNS, *(f"facet {n}" if n in _SHEET_COLUMNS else n for n in facets)]
+    cells = (
+        [*(_cell(row[name]) for name in _SHEET_COLUMNS), *map(row["facets"].get, facets)]
+        for row in rows
+    )
+    return write_sheet(path, header, cells)
+
+
+def export_rows(store: Store, run: Run) -> Iterator[dict[str, Any]]:
+    """Each row is also a line of a replies file, so an export can be scored again."""
+    for _, question, exchanges in store.records.walk(run, texts=True):
+        asked = {exchange.record.repeat for exchange in exchanges}
+        for exchange in exchanges:
+            yield _row(run, question, exchange)
+        for repeat in range(run.spec.repeats):
+            if repeat not in asked:
+                record = Record(question.id, repeat, "", Outcome.FAILED, Reading(None, "failed"))
+                yield _row(run, question, Exchange(record, 0, _NEVER_ASKED))
+
+
+def _row(run: Run, question: Question, exchange: Exchange) -> dict[str, Any]:
+    record, reply = exchange.record, exchange.reply
+    can_be_marked = question.key is not None and not question.needs_judge
+    return {
+        "task": run.spec.task,
+        "id": question.id,
+        "repeat": record.repeat,
+        "variant": record.variant,
+        "kind": question.kind.value,
+        "context": question.context,
+        "question": question.text,
+        "options": question.options,
+        "facets": question.facets,
+        "key": question.key.answer if question.key else None,
+        "explanation": question.explanation,
+        "answer": record.reading.answer,
+        "right": bool(is_right(question, record.reading.answer)) if can_be_marked else None,
+        "outcome": record.outcome.value,
+        "rule": record.reading.rule,
+        "span": record.reading.span,
+        "reply": reply.text,
+        "reasoning": reply.reasoning,
+        "stop": reply.stop.value,
+        "detail": reply.detail,
+        "logprobs": reply.logprobs,
+        "input_tokens": reply.input_tokens,
+        "output_tokens": reply.output_tokens,
+        "messages": exchange.messages,
+        "shots": record.shots,
+        "passages": record.passages,
+        "model": run.spec.model,
+        "run": run.id,
+    }
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, Mapping):
+        return "\n".join(f"{label}. {option}" for label, option in value.items())
+    if isinstance(value, list | tuple):
+        return "\n\n".join(each if isinstance(each, str) else each["content"] for each in value)
+    if isinstance(value, bool):
+        return int(value)
+    cell: Cell = value
+    return cell

@@ -1,0 +1,29 @@
+"""Scores as people read them: 0 to 100, with their interval."""
+
+from keju.core.estimate import Estimate
+
+UNDEFINED = "–"
+
+
+def percent(value: float | None, is_share: bool = True) -> str:
+    """A value that is no share, such as a ratio of lengths, keeps its own scale."""
+    if value is None:
+        return UNDEFINED
+    return f"{100 * value:.1f}" if is_share else f"{value:.2f}"
+
+
+def interval(estimate: Estimate, is_share: bool = True) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    return f"[{percent(estimate.low, is_share)}, {percent(estimate.high, is_share)}]"
+
+
+def with_spread(estimate: Estimate, is_share: bool = True) -> str:
+    """The value, and ± sd where the run has repeats."""
+    spread = "" if estimate.sd is None else f" ± {percent(estimate.sd, is_share)}"
+    return percent(estimate.value, is_share) + spread
+
+
+def money(amount: float, currency: str) -> str:
+    figure = f"{amount:,.2f}" if amount >= 1 or not amount else f"{amount:.2g}"
+    return f"{figure} {currency}".strip()
