@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from keju.benchmarks.source import Source
-from keju.core.errors import unknown_name
+from keju.core.errors import InputError, unknown_name
 from keju.core.question import Question, Skipped
 from keju.core.text import Words
 from keju.metrics import ACCURACY, Metric
@@ -13,7 +13,7 @@ from keju.prompts import SHARED_PROMPTS, Prompt
 from keju.reading import DEFAULT_READER, READERS, Reader
 
 Row = Question | Skipped
-Loader = Callable[[Sequence[Path], str], Iterator[Row]]
+Loader = Callable[[Sequence[Path]], Iterator[Row]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +21,15 @@ class Split:
     """`size` counts the usable questions. With no sources, the user supplies the file.
 
     `note` says how the split differs from what its name suggests, and goes into every result.
+    `members` is a pattern, such as `dev/*.csv`, for the files to take from a zip archive.
+    `tried` is False where the loader has never been run on these very files.
     """
 
     sources: tuple[Source, ...] = ()
     size: int | None = None
     note: str = ""
+    members: str = ""
+    tried: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +58,10 @@ class Benchmark:
     licence: str
     terms: str = ""
 
-    # The first split is the default. `load` gets its files, or the user's, and the split's name;
+    # The first split is the default. `load` gets its files, or the user's;
     # without a loader the files are plain question files.
     splits: Mapping[str, Split]
     load: Loader | None = None
-    tried_on_official_files: bool = True
     how_to_supply: str = ""
 
     # `instruction` opens every shared prompt. The first of `prompts`, if any, is the default.
@@ -82,9 +85,20 @@ class Benchmark:
     reader: str = DEFAULT_READER
     published: Published = field(default_factory=Published)
 
+    def __post_init__(self) -> None:
+        if not self.name or self.name != self.name.lower() or set(self.name) & set(" ./\\="):
+            raise InputError(f"Name the benchmark {self.name!r} with a-z, digits and hyphens.")
+        if not self.splits or not self.metrics:
+            raise InputError(f"The benchmark {self.name} needs a split and a metric.")
+
     @property
     def default_split(self) -> str:
         return next(iter(self.splits))
+
+    @property
+    def tried_on_official_files(self) -> bool:
+        split = self.splits[self.default_split]
+        return bool(split.sources) and split.tried
 
     @property
     def prompts_by_name(self) -> dict[str, Prompt]:

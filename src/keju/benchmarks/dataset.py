@@ -1,19 +1,23 @@
 """Open a task's rows: the official files, the user's copy of them, or the user's own bank."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 from keju.banks import read_bank
 from keju.banks.files import json_records
-from keju.benchmarks.benchmark import Benchmark, Row, Split
+from keju.benchmarks.archives import unpacked
+from keju.benchmarks.benchmark import Benchmark, Loader, Row, Split
 from keju.benchmarks.download import obtain
+from keju.benchmarks.source import file_digest
 from keju.benchmarks.suite import Task
 from keju.core.errors import DataUnavailableError, InputError
 from keju.core.home import home
 from keju.core.options import BankOptions
 from keju.core.progress import SILENT, Progress
+from keju.core.question import Question
 
 
 @dataclass(frozen=True)
@@ -49,43 +53,80 @@ def open_dataset(
             f"{benchmark.name} has no public file. {benchmark.how_to_supply} "
             f"Give it with --data {benchmark.name}=FILE."
         )
-    files = _files_in(file) if file else obtain(chosen.sources, benchmark.name, progress)
+    files = _files_in(file, chosen) if file else obtain(chosen.sources, benchmark.name, progress)
     _show_terms_once(benchmark, progress)
 
-    official = file is None or _are_official(files, chosen)
-    warnings = [chosen.note] if official and chosen.note else []
+    official = _official_copies(files, chosen) if file else files
     source = file.resolve().name if file else f"{benchmark.name}/{split}"
-    if not official:
-        warnings.append(
-            f"{source} is not the official file of {benchmark.name}, so these scores are not "
-            "comparable with published ones."
-        )
+    warnings = _caveats(chosen, official) if official else [_unofficial(source, benchmark, chosen)]
     is_plain = _is_plain(files[0]) if file else bool(chosen.sources[0].shipped)
     if benchmark.load and not is_plain:
-        rows = _guarded(benchmark.load(files, split), benchmark, source)
+        rows = _loaded(benchmark.load, official or files, chosen, benchmark, source)
         layout = [f"Read {source} in the format of {benchmark.name}."]
-        return Dataset(split, source, official, rows, layout, warnings)
+        return Dataset(split, source, bool(official), rows, layout, warnings)
     bank = read_bank(file or files[0], options)
     bank.warnings[:0] = warnings
-    return Dataset(split, source, official, bank.rows, bank.layout, bank.warnings)
+    return Dataset(split, source, bool(official), bank.rows, bank.layout, bank.warnings)
 
 
-def _files_in(path: Path) -> list[Path]:
+def _caveats(split: Split, files: Sequence[Path]) -> list[str]:
+    caveats = [split.note] if split.note else []
+    for source, file in zip(split.sources, files, strict=True):
+        if not source.checksum and not source.shipped:
+            caveats.append(
+                f"No checksum is known for {source.path}. This copy has SHA-256 "
+                f"{file_digest(file, 'sha256')}, and the signature has a hash of its questions."
+            )
+    return caveats
+
+
+def _unofficial(source: str, benchmark: Benchmark, split: Split) -> str:
+    is_pinned = any(each.checksum for each in split.sources)
+    verdict = "is not" if is_pinned else "cannot be checked against"
+    return (
+        f"{source} {verdict} the official file of {benchmark.name}, so these scores are not "
+        "comparable with published ones."
+    )
+
+
+def _files_in(path: Path, split: Split) -> list[Path]:
+    """Of a folder, such as a clone of the benchmark's repository, only this split's files."""
     if path.is_file():
         return [path]
     if not path.is_dir():
         raise InputError(f"--data names {path}, but there is no such file or folder.")
-    inside = (each for each in path.rglob("*") if not each.name.startswith((".", "~$")))
-    files = sorted(each for each in inside if each.is_file())
+    files = sorted(
+        each
+        for each in path.resolve().rglob("*")
+        if each.is_file()
+        and not any(part.startswith((".", "~$")) for part in each.relative_to(path.resolve()).parts)
+    )
     if not files:
         raise InputError(f"--data names the folder {path}, which is empty.")
-    return files
-
-
-def _are_official(files: Sequence[Path], split: Split) -> bool:
-    return len(files) == len(split.sources) and all(
-        source.checksum and any(map(source.matches, files)) for source in split.sources
+    pinned = [PurePosixPath(source.path) for source in split.sources]
+    tails, names = {each.parts[-2:] for each in pinned}, {each.name for each in pinned}
+    suffixes = {each.suffix for each in pinned} | {PurePosixPath(split.members).suffix}
+    return (
+        [file for file in files if file.parts[-2:] in tails]
+        or [file for file in files if split.members and file.match(split.members)]
+        or [file for file in files if file.name in names]
+        or [file for file in files if file.suffix and file.suffix.lower() in suffixes]
+        or files
     )
+
+
+def _official_copies(files: Sequence[Path], split: Split) -> list[Path]:
+    """The files in their sources' order if they are exactly the pinned ones; else none."""
+    if len(files) != len(split.sources) or not all(each.checksum for each in split.sources):
+        return []
+    copies = []
+    for source in split.sources:
+        likeliest_first = sorted(files, key=lambda file: not source.path.endswith(file.name))
+        copy = next(filter(source.matches, likeliest_first), None)
+        if copy is None:
+            return []
+        copies.append(copy)
+    return copies
 
 
 def _is_plain(file: Path) -> bool:
@@ -96,10 +137,19 @@ def _is_plain(file: Path) -> bool:
     return isinstance(first, dict) and {"id", "kind", "question"} <= first.keys()
 
 
-def _guarded(rows: Iterator[Row], benchmark: Benchmark, source: str) -> Iterator[Row]:
+def _loaded(
+    load: Loader, files: Sequence[Path], split: Split, benchmark: Benchmark, source: str
+) -> Iterator[Row]:
     """A loader may take its format for granted; a file of another shape gets a plain message."""
+    uses: Counter[str] = Counter()
     try:
-        yield from rows
+        with unpacked(files, split.members) as plain_files:
+            for row in load(plain_files):
+                if isinstance(row, Question):
+                    uses[row.id] += 1
+                    if uses[row.id] > 1:
+                        row = replace(row, id=f"{row.id}@{uses[row.id]}")
+                yield row
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, OSError) as error:

@@ -138,7 +138,8 @@ class _Download:
 
         for tries_left in reversed(range(_TRIES)):
             try:
-                return await self._transfer(session, url, draft)
+                await self._transfer(session, url, draft)
+                return
             except (aiohttp.ClientConnectorError, aiohttp.InvalidURL, TimeoutError) as error:
                 raise _Unusable(f"cannot be reached ({type(error).__name__})") from error
             except aiohttp.ClientError as error:
@@ -159,5 +160,7 @@ class _Download:
                         raise _Unusable("sent more than 2 GB")
                     self._bytes += len(chunk)
                     several = len(self._sources) > 1
-                    done = (self._files_done, len(self._sources)) if several else (file.tell(), size)
+                    done = (
+                        (self._files_done, len(self._sources)) if several else (file.tell(), size)
+                    )
                     self._progress.advance(self._title, *done, f"{self._bytes / 1e6:.1f} MB")

@@ -1,27 +1,34 @@
-"""Steps that several benchmarks' loaders share."""
+"""Steps that loaders share, so that a benchmark only says how a record becomes a question."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from keju.banks.files import SURPLUS, BrokenLine, csv_records, json_records, read_text
 from keju.banks.keys import choice_key, verdict_key
+from keju.banks.options import LABELS, split_options
 from keju.banks.validation import checked
-from keju.benchmarks.benchmark import Row
+from keju.benchmarks.benchmark import Loader, Row
 from keju.core.errors import InputError
 from keju.core.question import Key, Kind, Question, Skipped
-from keju.core.text import clip
+from keju.core.text import clip, digest
 
 Record = Mapping[str, Any]
-# Makes a row from a record, its 0-based position in the file, and the file.
+# Makes a question from a record, its 0-based position in the file, and the file.
 Make = Callable[[Record, int, Path], Question]
+# Gives a file's records, each with words for its place.
+Records = Callable[[Path], Iterable[tuple[str, Any]]]
 
 KINDS = {
     **dict.fromkeys(["单选题", "单项选择题"], Kind.SINGLE),
     **dict.fromkeys(["多选题", "多项选择题"], Kind.MULTIPLE),
     "判断题": Kind.TRUEFALSE,
 }
+BLANK = "____"
+NON_COMMERCIAL = "Not for commercial use."
+_LABELLED_LINE = re.compile(r"^[ \t]*([A-Z])[.．:：、]", re.MULTILINE)
 
 
 class Defect(Exception):
@@ -32,18 +39,29 @@ class Defect(Exception):
         self.question = question or Question("", Kind.OPEN, "")
 
 
-def csv_questions(files: Sequence[Path], columns: Sequence[str], make: Make) -> Iterator[Row]:
-    for file in files:
-        yield from questions_from(csv_records(read_text(file), str(file), columns), file, make)
+def from_records(records: Records, make: Make, *, options_in_text: bool = False) -> Loader:
+    """`options_in_text` admits choice questions whose options were left in their text."""
+
+    def load(files: Sequence[Path]) -> Iterator[Row]:
+        for file in files:
+            yield from _rows(records(file), file, make, options_in_text)
+
+    return load
 
 
-def json_questions(files: Sequence[Path], make: Make) -> Iterator[Row]:
-    """From JSON arrays or JSON Lines."""
-    for file in files:
-        yield from questions_from(json_records(file), file, make)
+def from_json(make: Make, *, options_in_text: bool = False) -> Loader:
+    """For JSON arrays or JSON Lines."""
+    return from_records(json_records, make, options_in_text=options_in_text)
 
 
-def questions_from(records: Iterator[tuple[str, Any]], file: Path, make: Make) -> Iterator[Row]:
+def from_csv(columns: Sequence[str], make: Make) -> Loader:
+    """For tables that have at least these columns."""
+    return from_records(lambda file: csv_records(read_text(file), str(file), columns), make)
+
+
+def _rows(
+    records: Iterable[tuple[str, Any]], file: Path, make: Make, options_in_text: bool
+) -> Iterator[Row]:
     """A defective record is skipped and named. A file of nothing else is in another format."""
     misshapen, position = [], -1
     for position, (place, record) in enumerate(records):
@@ -53,16 +71,29 @@ def questions_from(records: Iterator[tuple[str, Any]], file: Path, make: Make) -
                 raise Defect(record.reason)
             if SURPLUS in record:
                 raise Defect("it has more cells than the header has columns")
-            yield checked(make(record, position, file), where)
+            row = checked(make(record, position, file), where, options_in_text=options_in_text)
         except Defect as defect:
             read = defect.question
-            yield Skipped(where, str(defect), read.text, read.explanation, read.facets)
+            row = Skipped(where, str(defect), read.text, read.explanation, read.facets)
         except (LookupError, TypeError, ValueError, AttributeError, SyntaxError) as error:
-            lacks = isinstance(error, KeyError)
-            misshapen.append(f"it lacks {error}" if lacks else "a field is not of the usual form")
-            yield Skipped(where, misshapen[-1])
+            missing = isinstance(error, KeyError)
+            misshapen.append(
+                f"it lacks a field, or has an unknown value: {clip(str(error), 40)}"
+                if missing
+                else "a field is not of the usual form"
+            )
+            row = Skipped(where, misshapen[-1])
+        yield row
     if len(misshapen) == position + 1 > 0:
-        raise InputError(f"{file} is not in this benchmark's format: in row 0, {misshapen[0]}.")
+        raise InputError(
+            f"{file} is not in this benchmark's format: in row 0, {misshapen[0]}. "
+            "A file of your own questions needs no --data: give its path as the task."
+        )
+
+
+def json_document(file: Path) -> Any:
+    """The one object that a JSON file holds."""
+    return next(json_records(file))[1]
 
 
 def keyed(question: Question, written: object, kind: Kind | None = None) -> Question:
@@ -82,8 +113,31 @@ def keyed(question: Question, written: object, kind: Kind | None = None) -> Ques
     return replace(question, kind=kind, key=Key.of(answer))
 
 
-def lettered(texts: Sequence[object]) -> dict[str, str]:
-    return {chr(ord("A") + place): text_of(text) for place, text in enumerate(texts)}
+def key_at(place: object) -> Key:
+    """The key of a choice that is given as a 0-based position."""
+    number = int(str(place))
+    if not 0 <= number < len(LABELS):
+        raise Defect(f"its key {number} is not the position of an option")
+    return Key.of(LABELS[number])
+
+
+def lettered(texts: Iterable[object]) -> dict[str, str]:
+    return {LABELS[place]: text_of(text) for place, text in enumerate(texts)}
+
+
+def stem_and_options(text: str) -> tuple[str, dict[str, str]]:
+    """Split the options off a text. Where that is in doubt, the text stays whole, with none."""
+    stem, options = split_options(text)
+    lines = _LABELLED_LINE.findall(text)
+    next_label = re.compile(rf"(?<![A-Za-z]){chr(ord('A') + len(options))}[.．:：、]")
+    is_sure = (
+        stem
+        and all(options.values())
+        and len(lines) == len(set(lines))
+        and set(lines) <= options.keys()
+        and not next_label.search([*options.values(), ""][len(options) - 1])
+    )
+    return (stem, options) if is_sure else (text.strip(), {})
 
 
 def text_of(value: object) -> str:
@@ -91,21 +145,21 @@ def text_of(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
-def four_option_row(record: Record, position: int, file: Path) -> Question:
+def tag_of(text: str) -> str:
+    """A short name for a text, to serve as a cluster or an id."""
+    return digest(text)[:12]
+
+
+def subject_row(record: Record, position: int, file: Path) -> Question:
     """A row of CMMLU's format, whose file is named after its subject."""
-    options = lettered([record[label] for label in "ABCD"])
     question = Question(
         f"{file.stem}/{position}",
         Kind.SINGLE,
         text_of(record["Question"]),
-        options,
+        lettered(record[label] for label in "ABCD"),
         facets={"subject": file.stem},
     )
     return keyed(question, record["Answer"], Kind.SINGLE)
 
 
-def subject_files(files: Sequence[Path], split: str) -> Iterator[Row]:
-    """The loader of CMMLU's format: one CSV for each subject, in a folder for each split."""
-    tables = [file for file in files if file.suffix.lower() == ".csv"] or files
-    tables = [file for file in tables if file.parent.name == split] or tables
-    return csv_questions(tables, ["Question", *"ABCD", "Answer"], four_option_row)
+SUBJECT_FILES = from_csv(["Question", *"ABCD", "Answer"], subject_row)

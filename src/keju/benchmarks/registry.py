@@ -15,11 +15,14 @@ from keju.core.errors import InputError, unknown_name
 ENTRY_POINT = "keju.benchmarks"
 
 
+def built_in() -> dict[str, Benchmark | Suite]:
+    found = (each for module in _module_names() for each in _in_module(module).items())
+    return dict(sorted(found, key=lambda each: each[0]))
+
+
 def everything() -> dict[str, Benchmark | Suite]:
     """keju's own names win over a plug-in's."""
-    own: dict[str, Benchmark | Suite] = {}
-    for module in _module_names():
-        own |= _in_module(module)
+    own = built_in()
     return own | {name: value for name, value in _plug_ins()[0].items() if name not in own}
 
 
@@ -60,9 +63,9 @@ def _exists(path: Path) -> bool:
 
 def _named(name: str) -> Benchmark | Suite | Task | None:
     # Most names are their module's, which spares a run from importing the whole catalogue.
-    module = name.replace("-", "_")
-    if module in _module_names() and name in _in_module(module):
-        return _in_module(module)[name]
+    for module in (name.replace("-", "_"), name.partition("-")[0]):
+        if module in _module_names() and name in _in_module(module):
+            return _in_module(module)[name]
     known = everything()
     suites = (value for value in known.values() if isinstance(value, Suite))
     tasks = (task for suite in suites for e in suite.entries for task in (e.task, e.stand_in))

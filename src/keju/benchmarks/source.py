@@ -26,11 +26,16 @@ class Source:
         if not self.checksum:
             return True
         method, _, expected = self.checksum.partition(":")
-        hasher = hashlib.new("sha1" if method == "git" else method, usedforsecurity=False)
-        if method == "git":
-            hasher.update(b"blob %d\0" % file.stat().st_size)
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, lambda: hasher).hexdigest() == expected
+        return file_digest(file, method) == expected
+
+
+def file_digest(file: Path, method: str) -> str:
+    """`method` is one of hashlib's, or `git` for a blob id."""
+    hasher = hashlib.new("sha1" if method == "git" else method, usedforsecurity=False)
+    if method == "git":
+        hasher.update(b"blob %d\0" % file.stat().st_size)
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, lambda: hasher).hexdigest()
 
 
 def github(repository: str, commit: str, blobs: Mapping[str, str]) -> tuple[Source, ...]:

@@ -69,7 +69,9 @@ _STYLES = {
         "请一步一步地分析，最后另起一行，按“答案：{slot}”的格式给出结论。",
     ),
 }
-_IN_PARTS = Words("It has {count} parts; answer them in order.", "本题共有{count}问，请按顺序逐一作答。")
+_IN_PARTS = Words(
+    "It has {count} parts; answer them in order.", "本题共有{count}问，请按顺序逐一作答。"
+)
 
 VERDICTS = {"true": Words("true", "正确"), "false": Words("false", "错误")}
 PASSAGES_HEADING = Words("Reference material, which may help:", "以下参考资料可能对作答有帮助：")

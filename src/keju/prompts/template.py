@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-# Braces after a command or a script mark are LaTeX (\boxed{A}, x^{n}), unless they hold a known name.
+# Braces after a command or script mark are LaTeX (\boxed{A}, x^{n}), unless they hold a known name.
 _BRACED = re.compile(r"(?P<latex>\\[A-Za-z]+|[\^_}])?\{(?P<name>[^\s{}\"':,]{1,60})\}")
 _LOOKS_LIKE_A_NAME = re.compile(r"[a-z][a-z_]{2,}")
 

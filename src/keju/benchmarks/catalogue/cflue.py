@@ -1,18 +1,13 @@
 """CFLUE (Zhu et al., 2024): the public knowledge questions of 15 finance examinations."""
 
 import ast
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from keju.benchmarks import Benchmark, Row, Split, github
-from keju.benchmarks.formats import KINDS, Record, json_questions, keyed, text_of
+from keju.benchmarks import Benchmark, Split, github
+from keju.benchmarks.formats import KINDS, NON_COMMERCIAL, Record, from_json, keyed, text_of
 from keju.core.question import Question
 from keju.core.text import Words
 from keju.metrics import ACCURACY, WEIGHTED_F1
-
-
-def load(files: Sequence[Path], split: str) -> Iterator[Row]:
-    return json_questions(files, _question)
 
 
 def _question(record: Record, position: int, file: Path) -> Question:
@@ -37,7 +32,7 @@ CFLUE = Benchmark(
     area="qualification",
     origin="https://github.com/aliyun/cflue",
     licence="CC BY-NC-SA 4.0",
-    terms="Not for commercial use.",
+    terms=NON_COMMERCIAL,
     splits={
         "test": Split(
             github(
@@ -49,7 +44,7 @@ CFLUE = Benchmark(
             "These are the 3,864 questions in CFLUE's repository, of 38,636 in the whole set.",
         )
     },
-    load=load,
+    load=from_json(_question),
     strata=("exam", "kind"),
     metrics=(ACCURACY, WEIGHTED_F1),
 )

@@ -1,12 +1,11 @@
 """CMExam (Liu et al., NeurIPS 2023): questions of China's medical licensing examination."""
 
 import re
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from keju.banks.options import split_options
-from keju.benchmarks import Benchmark, Figure, Published, Row, Split, github
-from keju.benchmarks.formats import Defect, Record, csv_questions, keyed
+from keju.benchmarks import Benchmark, Figure, Published, Split, github
+from keju.benchmarks.formats import Defect, Record, from_csv, keyed
 from keju.core.question import Kind, Question
 from keju.core.text import Words
 from keju.metrics import ACCURACY, WEIGHTED_F1
@@ -25,28 +24,25 @@ _LENGTHS = {"1-12": 12, "13-18": 18, "19-37": 37, "38+": float("inf")}
 _OPTION = re.compile(r"([A-Z])(?:[ .、．]\s*(.*))?")
 
 
-def load(files: Sequence[Path], split: str) -> Iterator[Row]:
-    def make(record: Record, position: int, file: Path) -> Question:
-        text = record["Question"]
-        facets = {
-            _ANNOTATIONS[column.lower()]: value.strip().removesuffix(".0")
-            for column, value in record.items()
-            if column.lower() in _ANNOTATIONS and value.strip()
-        }
-        facets["length"] = next(name for name, most in _LENGTHS.items() if len(text) <= most)
-        question = Question(
-            f"{file.stem}/{position}" if len(files) > 1 else str(position),
-            Kind.SINGLE,
-            text,
-            _options(record["Options"]),
-            explanation=record.get("Explanation", ""),
-            facets=facets,
-        )
-        if not question.options:
-            raise Defect("its options cannot be told apart", question)
-        return keyed(question, record["Answer"])
-
-    return csv_questions(files, ["Question", "Options", "Answer"], make)
+def _question(record: Record, position: int, file: Path) -> Question:
+    text = record["Question"]
+    facets = {
+        _ANNOTATIONS[column.lower()]: value.strip().removesuffix(".0")
+        for column, value in record.items()
+        if column.lower() in _ANNOTATIONS and value.strip()
+    }
+    facets["length"] = next(name for name, most in _LENGTHS.items() if len(text) <= most)
+    question = Question(
+        str(position),
+        Kind.SINGLE,
+        text,
+        _options(record["Options"]),
+        explanation=record.get("Explanation", ""),
+        facets=facets,
+    )
+    if not question.options:
+        raise Defect("its options cannot be told apart", question)
+    return keyed(question, record["Answer"])
 
 
 def _options(cell: str) -> dict[str, str]:
@@ -65,7 +61,7 @@ def _options(cell: str) -> dict[str, str]:
 
 def _file(name: str, blob: str, size: int | None) -> Split:
     commit = "fadb22c89beb1b7115dc36460ba792eb96b7b972"
-    return Split(github("williamliujl/CMExam", commit, {f"data/{name}": blob}), size)
+    return Split(github("williamliujl/CMExam", commit, {f"data/{name}": blob}), size, tried=False)
 
 
 def _row(system: str, *scores: float) -> Figure:
@@ -82,12 +78,13 @@ CMEXAM = Benchmark(
     licence="Apache-2.0",
     terms="For academic research only: not for diagnosis, nor for assessing a person's competence.",
     splits={
-        "test": _file("test_with_annotations.csv", "e6521e67f44b0f958167c91113a2950cffa681a7", 6811),
+        "test": _file(
+            "test_with_annotations.csv", "e6521e67f44b0f958167c91113a2950cffa681a7", 6811
+        ),
         "val": _file("val.csv", "9e7ca22b5c727749e364b196585d5c355ee2b38f", 6810),
         "train": _file("train.csv", "be436732f2d242e01a9188c4969d1d86571bd283", 54497),
     },
-    load=load,
-    tried_on_official_files=False,
+    load=from_csv(["Question", "Options", "Answer"], _question),
     prompts=(
         Prompt(
             "paper",

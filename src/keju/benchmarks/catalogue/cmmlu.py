@@ -1,7 +1,7 @@
 """CMMLU (Li et al., 2023): four-option questions in 67 subjects."""
 
 from keju.benchmarks import Benchmark, Figure, Published, Split, github, pins_beside
-from keju.benchmarks.formats import subject_files
+from keju.benchmarks.formats import NON_COMMERCIAL, SUBJECT_FILES
 from keju.core.text import Words
 from keju.metrics import mean_over
 from keju.prompts import Prompt
@@ -15,7 +15,8 @@ chinese_literature 中国文学 chinese_teacher_qualification 教师资格 clini
 college_actuarial_science 大学精算学 college_education 大学教育学
 college_engineering_hydrology 大学工程水文学 college_law 大学法律 college_mathematics 大学数学
 college_medical_statistics 大学医学统计 college_medicine 大学医学 computer_science 计算机科学
-computer_security 计算机安全 conceptual_physics 概念物理 construction_project_management 建设工程管理
+computer_security 计算机安全 conceptual_physics 概念物理
+construction_project_management 建设工程管理
 economics 经济学 education 教育学 electrical_engineering 电气工程 elementary_chinese 小学语文
 elementary_commonsense 小学常识 elementary_information_and_technology 小学信息技术
 elementary_mathematics 小学数学 ethnology 民族学 food_science 食品科学 genetics 遗传学
@@ -42,9 +43,9 @@ CMMLU = Benchmark(
     area="knowledge",
     origin="https://github.com/haonan-li/CMMLU",
     licence="CC BY-NC-SA 4.0",
-    terms="Not for commercial use.",
+    terms=NON_COMMERCIAL,
     splits={"test": _split("test", 11582), "dev": _split("dev", 335)},
-    load=subject_files,
+    load=SUBJECT_FILES,
     prompts=(Prompt("paper", "请回答下面这道{subject}方面的{kind}。{answer_format}\n\n" + ASK),),
     shots_split="dev",
     shots_by="subject",
@@ -55,7 +56,9 @@ CMMLU = Benchmark(
             for name, chinese in zip(_SUBJECTS[::2], _SUBJECTS[1::2], strict=True)
         }
     },
-    overall_metrics=(mean_over("subject", "subject_mean", Words("Mean over subjects", "各学科均值")),),
+    overall_metrics=(
+        mean_over("subject", "subject_mean", Words("Mean over subjects", "各学科均值")),
+    ),
     published=Published(
         "CMMLU's README, zero-shot",
         (

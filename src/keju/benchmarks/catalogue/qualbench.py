@@ -1,12 +1,10 @@
 """QualBench (Hong et al., EMNLP 2025): Chinese qualification examinations in six domains."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
-from keju.banks.options import split_options
-from keju.benchmarks import Benchmark, Figure, Published, Row, Split, github, packaged
-from keju.benchmarks.formats import KINDS, Record, json_questions, keyed, text_of
+from keju.benchmarks import Benchmark, Figure, Published, Split, github, packaged
+from keju.benchmarks.formats import KINDS, Record, from_json, keyed, stem_and_options, text_of
 from keju.core.question import Kind, Question
 from keju.core.text import Words
 from keju.metrics import ACCURACY, QUALBENCH_F1, mean_over
@@ -23,16 +21,12 @@ _DOMAINS = {
 }
 
 
-def load(files: Sequence[Path], split: str) -> Iterator[Row]:
-    return json_questions(files, _question)
-
-
 def _question(record: Record, position: int, file: Path) -> Question:
     """The shuffled file names its fields otherwise: type, explan and sub_domain."""
     kind = KINDS[text_of(record.get("type") or record["question_type"])]
     whole = text_of(record["question"])
     # Where the options cannot be split out, the model gets the text as it is.
-    stem, options = split_options(whole) if kind.is_choice else (whole, {})
+    stem, options = stem_and_options(whole) if kind.is_choice else (whole, {})
     question = Question(
         text_of(record.get("idx", position)),
         kind,
@@ -41,15 +35,12 @@ def _question(record: Record, position: int, file: Path) -> Question:
         explanation=text_of(record.get("explanation", record.get("explan"))),
         facets={"domain": text_of(record.get("sub_domain") or record["domain"])},
     )
-    question = keyed(question, record["answer"], kind)
-    if question.key and kind.is_choice and not set(question.key.answer) <= set(options):
-        return replace(question, text=whole, options={})
-    return question
+    return keyed(question, record["answer"], kind)
 
 
 def _file(name: str, blob: str, size: int | None) -> Split:
     commit = "ca88e81296ecec80ff7bbde1361c50bf0be2cb21"
-    return Split(github("mengze-hong/QualBench", commit, {f"data/{name}": blob}), size)
+    return Split(github("mengze-hong/QualBench", commit, {f"data/{name}": blob}), size, tried=False)
 
 
 def _figures(system: str, overall: float, *by_slice: float) -> Iterator[Figure]:
@@ -68,17 +59,20 @@ QUALBENCH = Benchmark(
     licence="Apache-2.0 (by the README's badge)",
     splits={
         "test": _file("QualBench.json", "2e73596c7ddda275adb61aff4c98bda350e2a14f", 17316),
-        "shuffled": _file("QualBench_shuffled.jsonl", "a3cc7a6b8b26774bbc6a10a31d60f82dc9383b67", None),
+        "shuffled": _file(
+            "QualBench_shuffled.jsonl", "a3cc7a6b8b26774bbc6a10a31d60f82dc9383b67", None
+        ),
         "examples": Split(
             packaged("qualbench-examples.jsonl"),
             3,
             "These worked examples are keju's own and model-written; they are not from QualBench.",
         ),
     },
-    load=load,
-    tried_on_official_files=False,
+    load=from_json(_question, options_in_text=True),
     prompts=(
-        Prompt("paper", "下面是一道{kind}。{answer_format}\n\n" + ASK, style=Style.ANSWER_THEN_REASON),
+        Prompt(
+            "paper", "下面是一道{kind}。{answer_format}\n\n" + ASK, style=Style.ANSWER_THEN_REASON
+        ),
         Prompt(
             "expert",
             "你是一位资深顾问，精通中国大陆的法律法规、行业标准和一线实务。下面是一道{kind}。"
@@ -89,16 +83,30 @@ QUALBENCH = Benchmark(
     shots=1,
     shots_split="examples",
     strata=("domain", "kind"),
-    labels={"domain": {name: Words(f"{name} {english}", name) for name, english in _DOMAINS.items()}},
+    labels={
+        "domain": {name: Words(f"{name} {english}", name) for name, english in _DOMAINS.items()}
+    },
     metrics=(ACCURACY, QUALBENCH_F1),
     overall_metrics=(mean_over("domain", "domain_mean", Words("Mean over domains", "各领域均值")),),
     published=Published(
         "the QualBench authors' result notebook, on the earlier file of 17,298 rows",
         (
             *_figures(
-                "Qwen2.5-7B-Instruct", 75.26, 76.98, 71.82, 78.56, 63.05, 77.52, 82.53, 80.89, 61.17, 74.09
+                "Qwen2.5-7B-Instruct",
+                75.26,
+                76.98,
+                71.82,
+                78.56,
+                63.05,
+                77.52,
+                82.53,
+                80.89,
+                61.17,
+                74.09,
             ),
-            *_figures("GPT-4o", 61.61, 63.50, 73.75, 58.25, 53.23, 58.20, 66.46, 65.13, 35.39, 74.07),
+            *_figures(
+                "GPT-4o", 61.61, 63.50, 73.75, 58.25, 53.23, 58.20, 66.46, 65.13, 35.39, 74.07
+            ),
             *_figures("GPT-3.5", 56.96),
             *_figures("ChatGLM3-6B", 43.62),
         ),

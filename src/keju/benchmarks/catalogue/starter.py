@@ -7,7 +7,9 @@ _NOTE = "The starter exam is model-written, and is for trying keju out, not for 
 
 STARTER = Benchmark(
     name="starter",
-    title=Words("Starter exam (model-written, for trying keju out)", "入门试卷（模型编写，仅供试用）"),
+    title=Words(
+        "Starter exam (model-written, for trying keju out)", "入门试卷（模型编写，仅供试用）"
+    ),
     area="qualification",
     origin="",
     licence="Apache-2.0",

@@ -1,0 +1,49 @@
+"""Take a split's files out of a zip archive."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from keju.banks.files import MAX_FILE_BYTES
+from keju.core.errors import InputError
+
+
+@contextmanager
+def unpacked(files: Sequence[Path], pattern: str) -> Iterator[list[Path]]:
+    """The files, with each archive replaced by those of its members that match `pattern`."""
+    if not pattern:
+        yield list(files)
+        return
+    with TemporaryDirectory(prefix="keju-") as folder:
+        yield [
+            path
+            for number, file in enumerate(files)
+            for path in (
+                _extracted(file, pattern, Path(folder, str(number)))
+                if file.suffix.lower() == ".zip"
+                else [file]
+            )
+        ]
+
+
+def _extracted(file: Path, pattern: str, folder: Path) -> list[Path]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            members = [each for each in archive.infolist() if _is_wanted(each.filename, pattern)]
+            if not members:
+                raise InputError(f"{file} holds no file like {pattern}. Is it the right archive?")
+            if sum(member.file_size for member in members) > MAX_FILE_BYTES:
+                raise InputError(
+                    f"{file} unpacks to over {MAX_FILE_BYTES >> 20} MB. Is it the right archive?"
+                )
+            return sorted((Path(archive.extract(each, folder)) for each in members), key=str)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"Cannot unpack {file}: {error}. Delete it and get it again.") from error
+
+
+def _is_wanted(name: str, pattern: str) -> bool:
+    path = PurePosixPath(name)
+    return path.match(pattern) and not path.name.startswith(".") and not name.endswith("/")

@@ -1,0 +1,166 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
+
+import pytest
+
+from keju.benchmarks import Source, github
+from keju.benchmarks.download import at_hand, copy_into, obtain
+from keju.core.errors import DataUnavailableError
+from keju.core.home import home
+from keju.core.progress import Progress
+
+CONTENT = b"hello world\n"
+BLOB = "3b18e512dba79e4c8300dd08aeb37f8e728b8dad"  # As `git hash-object` gives it.
+PATH = "owner/repo/题 库.csv"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        path = unquote(self.path)
+        self.server.asked.append(path)
+        script = self.server.files.get(path, [404])
+        answer = script.pop(0) if len(script) > 1 else script[0]
+        body = answer if isinstance(answer, bytes) else CONTENT
+        self.send_response(answer if isinstance(answer, int) else 200)
+        self.send_header("Content-Type", "text/html" if answer == "page" else "text/plain")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[:5] if answer == "cut" else body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """`files` maps a path to what it answers in turn: bytes, a status, "cut" or "page"."""
+    monkeypatch.delenv("KEJU_OFFLINE")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
+        running.files, running.asked = {}, []
+        running.url = f"http://127.0.0.1:{running.server_port}"
+        threading.Thread(target=running.serve_forever, args=(0.01,)).start()
+        yield running
+        running.shutdown()
+
+
+def source_on(server, checksum=f"git:{BLOB}"):
+    return Source(PATH, (f"{server.url}/upstream",), checksum)
+
+
+def cached_files():
+    return [path for path in home().rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    "checksum",
+    [
+        f"git:{BLOB}",
+        f"md5:{hashlib.md5(CONTENT).hexdigest()}",
+        f"sha256:{hashlib.sha256(CONTENT).hexdigest()}",
+        "",
+    ],
+)
+def test_a_file_is_downloaded_once(server, checksum):
+    server.files["/upstream"] = [CONTENT]
+    source = source_on(server, checksum)
+    assert at_hand(source) is None
+    (file,) = obtain([source], "quiz")
+    assert file.read_bytes() == CONTENT
+    assert obtain([source], "quiz") == [file] == cached_files()
+    assert server.asked == ["/upstream"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (b"something else", "does not match its pinned checksum"),
+        ("cut", "broke off the transfer"),
+        ("page", "sent a web page"),
+        (404, "answered HTTP 404"),
+    ],
+)
+def test_a_failed_download_says_why_and_leaves_nothing(server, answer, cause):
+    server.files["/upstream"] = [answer]
+    with pytest.raises(DataUnavailableError, match=cause) as error:
+        obtain([source_on(server)], "quiz")
+    assert PATH in str(error.value)
+    assert "keju data fetch quiz" in str(error.value)
+    assert cached_files() == []
+
+
+def test_a_partial_file_is_not_kept_even_with_no_checksum(server):
+    server.files["/upstream"] = ["cut"]
+    with pytest.raises(DataUnavailableError):
+        obtain([source_on(server, "")], "quiz")
+    assert cached_files() == []
+
+
+def test_a_broken_transfer_is_tried_again(server):
+    server.files["/upstream"] = ["cut", CONTENT]
+    assert obtain([source_on(server)], "quiz")[0].read_bytes() == CONTENT
+
+
+def test_a_damaged_cache_is_replaced(server):
+    server.files["/upstream"] = [CONTENT]
+    obtain([source_on(server)], "quiz")[0].write_bytes(b"hello")
+    assert obtain([source_on(server)], "quiz")[0].read_bytes() == CONTENT
+
+
+def test_a_mirror_comes_before_upstream(server, monkeypatch):
+    monkeypatch.setenv("KEJU_DATA", f"{server.url}/mirror/")
+    server.files[f"/mirror/{PATH}"] = [CONTENT]
+    obtain([source_on(server)], "quiz")
+    assert server.asked == [f"/mirror/{PATH}"]
+
+
+def test_a_wrong_mirror_falls_back_to_upstream(server, monkeypatch):
+    monkeypatch.setenv("KEJU_DATA", f"{server.url}/mirror")
+    server.files = {f"/mirror/{PATH}": [b"stale"], "/upstream": [CONTENT]}
+    assert obtain([source_on(server)], "quiz")[0].read_bytes() == CONTENT
+
+
+def test_a_mirrors_password_stays_out_of_messages(server, monkeypatch):
+    monkeypatch.setenv("KEJU_DATA", server.url.replace("//", "//me:hunter2@"))
+    with pytest.raises(DataUnavailableError) as error:
+        obtain([source_on(server)], "quiz")
+    assert "hunter2" not in str(error.value)
+
+
+def test_offline_asks_nobody(server, monkeypatch):
+    monkeypatch.setenv("KEJU_OFFLINE", "1")
+    monkeypatch.setenv("KEJU_DATA", server.url)
+    with pytest.raises(DataUnavailableError, match="KEJU_OFFLINE"):
+        obtain([source_on(server)], "quiz")
+    assert server.asked == []
+
+
+def test_a_fetched_folder_serves_an_offline_machine(server, monkeypatch, tmp_path):
+    server.files["/upstream"] = [CONTENT]
+    sources, folder = [source_on(server)], tmp_path / "carried"
+    copy_into(folder, sources, obtain(sources, "quiz"))
+    monkeypatch.setenv("KEJU_HOME", str(tmp_path / "intranet"))
+    monkeypatch.setenv("KEJU_OFFLINE", "1")
+    monkeypatch.setenv("KEJU_DATA", str(folder))
+    assert obtain(sources, "quiz") == [folder / PATH]
+
+    (folder / PATH).write_bytes(CONTENT.replace(b"\n", b"\r\n"))
+    with pytest.raises(DataUnavailableError, match="does not match its pinned checksum"):
+        obtain(sources, "quiz")
+
+
+def test_progress_is_reported(server):
+    class Seen(Progress):
+        def advance(self, label, done, total, detail=""):
+            self.last = label, done, total
+
+    server.files["/upstream"] = [CONTENT]
+    obtain([source_on(server)], "quiz", seen := Seen())
+    assert seen.last == ("Downloading quiz", len(CONTENT), len(CONTENT))
+
+
+def test_a_github_address_is_pinned_and_encoded():
+    (source,) = github("owner/repo", "abc", {"a b/题.csv": BLOB})
+    assert source.urls == ("https://raw.githubusercontent.com/owner/repo/abc/a%20b/%E9%A2%98.csv",)
+    assert (source.path, source.checksum) == ("owner/repo/a b/题.csv", f"git:{BLOB}")
