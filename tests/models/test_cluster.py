@@ -1,8 +1,11 @@
 """A real Ray cluster of two nodes, on 127.0.0.1."""
 
 import asyncio
+import json
 import os
 import socket
+import subprocess
+import sys
 import tempfile
 from dataclasses import replace
 from importlib.util import find_spec
@@ -42,8 +45,6 @@ def nodes():
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         # On every system, this keeps Ray to loopback and from looking for an outward address.
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        patch.setenv("RAY_health_check_period_ms", "500")
-        patch.setenv("RAY_health_check_initial_delay_ms", "0")
         import ray
         from ray._private.accelerators import get_all_accelerator_resource_names
         from ray.cluster_utils import Cluster
@@ -84,10 +85,8 @@ def ask(model, requests):
     return asyncio.run(all_replies())
 
 
-def living_replicas():
-    import ray
-
-    actors = ray._private.state.actors().values()
+def living_replicas(nodes):
+    actors = nodes.global_state.actor_table(None).values()
     return [actor for actor in actors if actor["State"] == "ALIVE"]
 
 
@@ -106,7 +105,7 @@ def test_a_local_model_answers_as_in_one_process_though_a_worker_is_killed(
             likelihoods = await asyncio.gather(*map(spread.likelihood, scored))
             tasks = [asyncio.create_task(spread.generate(asked)) for asked in QUESTIONS]
             await asyncio.wait(tasks[: len(tasks) // 2])
-            replicas = living_replicas()
+            replicas = living_replicas(nodes)
             assert len({actor["Address"]["NodeID"] for actor in replicas}) == 2
             os.kill(replicas[0]["Pid"], 9)
             return likelihoods, await asyncio.gather(*tasks)
@@ -119,6 +118,34 @@ def test_a_local_model_answers_as_in_one_process_though_a_worker_is_killed(
         assert reply.text == expected.text
         assert reply.logprobs == pytest.approx(expected.logprobs, abs=1e-3)
     assert spread.notes == ["A Ray worker died, and its questions were asked again elsewhere."]
+
+
+def test_a_runs_records_are_those_of_one_process_though_a_worker_is_killed(nodes, tmp_path):
+    def answer(received):
+        return f"答案：{'ABCD'[len(received.prompt) % 4]}"
+
+    async def answer_with_a_death(received):
+        if received.number == 30:
+            os.kill(living_replicas(nodes)[0]["Pid"], 9)
+        await asyncio.sleep(0.02)
+        return answer(received)
+
+    def run(name, *flags):
+        command = [sys.executable, "-m", "keju", "run", "starter", "--model", "openai/m", "--json"]
+        command += ["--base-url", server.url, "--concurrency", "4", "-o", f"{name}.jsonl", *flags]
+        home = {"KEJU_HOME": str(tmp_path / name)}
+        printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | home, timeout=120)
+        return json.loads(printed)["runs"][0], (tmp_path / f"{name}.jsonl").read_text("utf-8")
+
+    with LoopbackServer(answer_with_a_death) as server:
+        spread, spread_records = run("spread", "--ray", nodes.address)
+        assert len(server.requests) <= spread["n"] + 4
+        server.respond = answer
+        single, single_records = run("single")
+    assert spread_records == single_records
+    assert (spread["signature"], spread["metrics"]) == (single["signature"], single["metrics"])
+    assert spread["complete"]
+    assert any("worker died" in warning for warning in spread["warnings"])
 
 
 def test_concurrency_holds_for_the_cluster_as_a_whole(nodes):
@@ -160,7 +187,7 @@ def test_the_death_of_every_replica_ends_the_run_and_a_closed_model_starts_again
     async def until_the_end():
         try:
             await model.generate(QUESTIONS[0])
-            (replica,) = living_replicas()
+            (replica,) = living_replicas(nodes)
             os.kill(replica["Pid"], 9)
             await model.generate(QUESTIONS[0])
         finally:

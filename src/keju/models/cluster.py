@@ -5,7 +5,9 @@ import logging
 import math
 import os
 import socket
+import sys
 from collections import Counter
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any
@@ -121,9 +123,10 @@ def _on_nodes(count: int, nodes: list[Any]) -> list[_Place]:
 
     chosen = [nodes[number % len(nodes)] for number in range(count)]
     sharing = Counter(node["NodeID"] for node in chosen)
+    # Unless the affinity is hard, Ray puts an actor that reserves nothing on a random node.
     return [
         _Place(
-            {"scheduling_strategy": NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)},
+            {"scheduling_strategy": NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)},
             max(1, int(node["Resources"].get("CPU", 1)) // sharing[node["NodeID"]]),
         )
         for node in chosen
@@ -163,6 +166,7 @@ class _Cluster:
         self._options = replace(options, rpm=options.rpm and max(options.rpm / len(places), 0.001))
         self._starting: asyncio.Task[None] | None = None
         self._in_flight: dict[Any, int] = {}
+        self._while_open = ExitStack()
 
     async def generate(self, request: Request) -> Reply:
         return await self._ask("generate", request)
@@ -173,6 +177,7 @@ class _Cluster:
             starting.cancel()
         while self._in_flight:
             self._ray.kill(self._in_flight.popitem()[0])
+        self._while_open.close()
 
     async def _ask(self, method: str, request: Request) -> Reply:
         self._starting = self._starting or asyncio.create_task(self._start())
@@ -216,6 +221,8 @@ class _Cluster:
         return result
 
     async def _start(self) -> None:
+        # Ray reports a worker's death on standard output, where it would spoil the result.
+        self._while_open.enter_context(redirect_stdout(sys.stderr))
         opening = {}
         for place in self._places:
             settings = {"num_cpus": 0, "max_concurrency": self.card.concurrency, **place.scheduling}
