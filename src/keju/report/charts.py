@@ -1,0 +1,230 @@
+"""Charts as SVG. Their colours are attributes, so they need no stylesheet to stand alone."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from keju.core.estimate import Estimate
+from keju.core.text import Words, clip
+from keju.report.numbers import UNDEFINED, interval, percent
+from keju.report.vocabulary import in_language
+
+# Neighbours differ in lightness as well as in hue.
+_PALETTE = (
+    *("#2b5f8e", "#d98a2b", "#3b8f7a", "#b5483a", "#8570b3", "#9aa53c"),
+    *("#58a6c9", "#c8739d", "#8a6a4f", "#5d6670"),
+)
+_GREY, _RULE, _INK = "#757a80", "#dcd9d2", "#1f2328"
+_FONTS = "Helvetica, Arial, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_SHARES = (0, 0.25, 0.5, 0.75, 1)
+
+
+class Series(NamedTuple):
+    """One model's score in each of a chart's categories; None where it has none."""
+
+    name: Words
+    colour: str
+    scores: Sequence[Estimate | None]
+
+
+def colour(place: int) -> str:
+    return _PALETTE[place % len(_PALETTE)]
+
+
+def bar(estimate: Estimate, fill: str = _PALETTE[0]) -> Markup:
+    """A score from 0 to 100 with its interval, as wide as the place that it is put in."""
+    marks = [_tag("rect", **{"class": "track"}, y=3, width="100%", height=12, rx=2, fill=_RULE)]
+    if estimate.value is not None:
+        marks.append(_tag("rect", y=3, width=_share(estimate.value), height=12, rx=2, fill=fill))
+    if estimate.low is not None and estimate.high is not None:
+        marks += _whisker(_share(estimate.low), _share(estimate.high), 9, "currentColor")
+    return _tag("svg", *marks, **{"class": "bar", "aria-hidden": "true"}, width="100%", height=18)
+
+
+def gap(value: float, low: float, high: float, reach: float, real: bool) -> Markup:
+    """A difference and its interval, on a scale from -`reach` to `reach`."""
+    left, middle, right = (_share(0.5 + each / reach / 2) for each in (low, value, high))
+    ink = _PALETTE[0] if real else _GREY
+    marks = [
+        _tag("line", x1="50%", x2="50%", y1=-12, y2=30, stroke=_GREY, stroke_dasharray="2 3"),
+        *_whisker(left, right, 9, ink),
+        _tag("circle", cx=middle, cy=9, r=4, fill=ink if real else "#fff", stroke=ink),
+    ]
+    return _tag("svg", *marks, **{"class": "bar", "aria-hidden": "true"}, width="100%", height=18)
+
+
+def bars(
+    title: Words,
+    categories: Sequence[Words],
+    series: Sequence[Series],
+    language: str = "en",
+    notes: Sequence[Words] = (),
+) -> Markup:
+    """A figure with a group of bars for each category, and the intervals."""
+    labels = [clip(in_language(each, language), 56) for each in categories]
+    left, length, step = 28 + max(map(_width, labels), default=0), 420, 18
+    width = max(left + length + 150, 32 + _width(in_language(title, language), 15))
+    marks = [_label(title, language, x=16, y=26, font_size=15, font_weight=600)]
+    top = y = _legend(marks, series, language, width, 50) if len(series) > 1 else 42
+    drawn = []
+    for place, label in enumerate(labels):
+        middle = y + step * len(series) / 2 + 4
+        drawn.append(_tag("text", label, x=left - 10, y=middle, text_anchor="end"))
+        for each in series:
+            drawn += _measured(each.scores[place], each.colour, left, length, y + step / 2)
+            y += step
+        y += 10
+    for share in _SHARES:
+        x = left + length * share
+        marks.append(_tag("line", x1=x, x2=x, y1=top - 4, y2=y - 4, stroke=_RULE))
+        marks.append(_tag("text", f"{share * 100:g}", x=x, y=y + 12, text_anchor="middle"))
+    return _figure([*marks, *drawn], width, y + 22, notes, language)
+
+
+def radar(
+    axes: Sequence[Words],
+    series: Sequence[Series],
+    language: str | None = None,
+    notes: Sequence[Words] = (),
+) -> Markup:
+    """Scores from 0 to 100 on three or more axes. An axis without a score breaks the outline.
+
+    With a `language` it is a figure with a legend; without, it holds both, for a page.
+    """
+    width, centre, radius = 520, (260, 180), 132
+
+    def point(axis: int, share: float) -> tuple[float, float]:
+        angle, length = 2 * math.pi * axis / len(axes), radius * share
+        return centre[0] + length * math.sin(angle), centre[1] - length * math.cos(angle)
+
+    marks = []
+    for share in _SHARES[1:]:
+        ring = _points(point(axis, share) for axis in range(len(axes)))
+        marks.append(_tag("polygon", **{"class": "grid"}, points=ring, fill="none", stroke=_RULE))
+        x, y = point(0, share)
+        marks.append(_tag("text", f"{share * 100:g}", x=x + 5, y=y + 11, font_size=10, fill=_GREY))
+    for axis, name in enumerate(axes):
+        spoke = _points([centre, point(axis, 1)])
+        marks.append(_tag("polyline", **{"class": "grid"}, points=spoke, stroke=_RULE))
+        x, y = point(axis, 1.1)
+        anchor = "middle" if abs(x - centre[0]) < 1 else "start" if x > centre[0] else "end"
+        marks.append(_label(name, language, wrap=108, x=x, y=y + 4, text_anchor=anchor))
+    for each in series:
+        corners = [
+            None if score is None or score.value is None else point(axis, score.value)
+            for axis, score in enumerate(each.scores)
+        ]
+        marks += _outline(corners, each.colour)
+    if language is None:
+        looks = {"class": "radar", "role": "img", "viewBox": f"0 0 {width} 360"}
+        return _tag("svg", *marks, **looks, font_size=14, fill="currentColor")
+    return _figure(marks, width, _legend(marks, series, language, width, 376), notes, language)
+
+
+def _outline(corners: Sequence[tuple[float, float] | None], ink: str) -> Iterator[Markup]:
+    known = [corner for corner in corners if corner]
+    if len(known) == len(corners):
+        yield _tag("polygon", points=_points(known), fill=ink, fill_opacity="0.1")
+    for start, end in zip(corners, [*corners[1:], corners[0]], strict=True):
+        if start and end:
+            yield _tag("polyline", points=_points([start, end]), stroke=ink, stroke_width=2)
+    for x, y in known:
+        yield _tag("circle", cx=x, cy=y, r=3.5, fill=ink)
+
+
+def _measured(
+    score: Estimate | None, fill: str, left: float, length: int, y: float
+) -> list[Markup]:
+    text = UNDEFINED if score is None else f"{percent(score.value)} {interval(score)}"
+    marks = [_tag("text", text, x=left + length + 12, y=y + 4, font_size=12)]
+    if score is not None and score.value is not None:
+        marks.append(
+            _tag("rect", x=left, y=y - 6, width=length * score.value, height=12, fill=fill)
+        )
+        if score.low is not None and score.high is not None:
+            marks += _whisker(left + length * score.low, left + length * score.high, y, _INK)
+    return marks
+
+
+def _whisker(low: float | str, high: float | str, y: float, ink: str) -> list[Markup]:
+    ends = [_tag("line", x1=x, x2=x, y1=y - 4, y2=y + 4, stroke=ink) for x in (low, high)]
+    return [_tag("line", x1=low, x2=high, y1=y, y2=y, stroke=ink, stroke_width=1.5), *ends]
+
+
+def _legend(
+    marks: list[Markup], series: Sequence[Series], language: str, width: float, y: float
+) -> float:
+    """Add the models' names to `marks`, and give the height at which they end."""
+    x = 16.0
+    for each in series:
+        name = clip(in_language(each.name, language), 60)
+        if x > 16 and x + 16 + _width(name) > width:
+            x, y = 16, y + 20
+        marks.append(_tag("rect", x=x, y=y - 10, width=11, height=11, fill=each.colour))
+        marks.append(_tag("text", name, x=x + 16, y=y))
+        x += _width(name) + 34
+    return y + 18
+
+
+def _figure(
+    marks: list[Markup], width: float, y: float, notes: Sequence[Words], language: str
+) -> Markup:
+    for note in notes:
+        for line in _lines(in_language(note, language), (width - 32) * 13 / 11):
+            y += 15
+            marks.append(_tag("text", line, x=16, y=y, font_size=11, fill=_GREY))
+    box = {"width": round(width), "height": round(y + 14)}
+    paper = _tag("rect", **box, fill="#fff")
+    looks = {"font_family": _FONTS, "font_size": 13, "fill": _INK}
+    view = f"0 0 {box['width']} {box['height']}"
+    xmlns = "http://www.w3.org/2000/svg"
+    return _tag("svg", paper, *marks, xmlns=xmlns, viewBox=view, **box, **looks)
+
+
+def _label(
+    words: Words, language: str | None, *, x: float, y: float, wrap: float = 1e9, **looks: object
+) -> Markup:
+    texts = []
+    for each in [language] if language else ["en", "zh"]:
+        lines = _lines(in_language(words, each), wrap)
+        top = y - 8 * (len(lines) - 1)
+        spans = (_tag("tspan", line, x=x, y=top + 16 * row) for row, line in enumerate(lines))
+        texts.append(_tag("text", *spans, **{"class": each}, **looks))
+    return Markup().join(texts)
+
+
+def _lines(text: str, width: float) -> list[str]:
+    lines = [""]
+    for piece in re.findall(r"[!-~]+\s*|.", text):
+        if lines[-1] and _width(lines[-1] + piece.rstrip()) > width:
+            lines.append("")
+        lines[-1] += piece
+    return [line.strip() for line in lines]
+
+
+def _width(text: str, size: float = 13) -> float:
+    """A generous guess, since the reader's fonts are not known."""
+    return size * sum(1 if unicodedata.east_asian_width(c) in "WF" else 0.58 for c in text)
+
+
+def _share(value: float) -> str:
+    return f"{100 * min(1.0, max(0.0, value)):.2f}%"
+
+
+def _points(corners: Iterable[tuple[float, float]]) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
+
+
+def _tag(name: str, /, *content: str, **attributes: object) -> Markup:
+    """An element. Plain strings are escaped, in its content as in its attributes."""
+    pairs = Markup().join(
+        Markup(' {}="{}"').format(key.replace("_", "-"), round(v, 1) if type(v) is float else v)
+        for key, v in attributes.items()
+    )
+    inside = (c if isinstance(c, Markup) else _NOT_IN_XML.sub("\ufffd", c) for c in content)
+    return Markup("<{0}{1}>{2}</{0}>").format(name, pairs, Markup().join(inside))

@@ -1,0 +1,59 @@
+"""The names that pages and exports give to things, in both languages."""
+
+from keju.core.text import Words
+
+OUTCOMES = {
+    "answered": Words("answered", "已作答"),
+    "unread": Words("unread", "未读出答案"),
+    "truncated": Words("truncated", "被截断"),
+    "filtered": Words("filtered", "被拦截"),
+    "too_long": Words("too long", "提示词过长"),
+    "failed": Words("failed", "未获回答"),
+}
+OUTCOME_MEANINGS = {
+    "unread": Words("the reply states no answer", "回答里没有给出可识别的答案"),
+    "truncated": Words("cut off before it stated an answer", "给出答案之前就被截断"),
+    "filtered": Words("refused by the provider", "被服务商拒绝"),
+    "too_long": Words("the prompt did not fit", "超出模型的上下文长度"),
+    "failed": Words("no reply came", "没有收到回答"),
+}
+KINDS = {
+    "single": Words("single choice", "单选题"),
+    "multiple": Words("multiple choice", "多选题"),
+    "truefalse": Words("true or false", "判断题"),
+    "number": Words("number", "数值题"),
+    "open": Words("open", "开放题"),
+}
+_FACETS = {
+    "kind": Words("kind of question", "题型"),
+    "domain": Words("domain", "领域"),
+    "subject": Words("subject", "科目"),
+    "category": Words("category", "类别"),
+    "task": Words("task", "任务"),
+    "topic": Words("topic", "主题"),
+    "chapter": Words("chapter", "章节"),
+    "exam": Words("exam", "考试"),
+    "year": Words("year", "年份"),
+    "source": Words("source", "来源"),
+    "form": Words("form", "形式"),
+    "sheet": Words("sheet", "工作表"),
+    "difficulty": Words("difficulty", "难度"),
+    "length": Words("length in characters", "题干字数"),
+    "disease_group": Words("disease group", "疾病分类"),
+    "department": Words("clinical department", "临床科室"),
+    "discipline": Words("discipline", "学科"),
+    "competency": Words("competency", "能力领域"),
+}
+
+
+def same(text: str) -> Words:
+    """A name that is not translated, such as a model's."""
+    return Words(text, text)
+
+
+def facet_title(facet: str) -> Words:
+    return _FACETS.get(facet, same(facet))
+
+
+def in_language(words: Words, language: str) -> str:
+    return words.zh if language == "zh" else words.en
