@@ -6,7 +6,7 @@ from typing import NamedTuple
 from keju.reading import vocabulary as words
 from keju.reading.options import Named, Options
 from keju.reading.patterns import CLOSER, any_of, scan
-from keju.reading.statement import Rule, Statement, as_worded, concludes, sums_up
+from keju.reading.statement import Rule, Statement, as_worded, concludes, sentence_before, sums_up
 
 _JUDGEMENT = (
     rf"(?:(?P<unfitting>{any_of(words.UNFITTING)})|(?P<negated>{any_of(words.NEGATIONS)} ?)?"
@@ -15,22 +15,29 @@ _JUDGEMENT = (
 )
 # A verdict that directly follows its letters: "A正确", "B项的说法是错误的".
 VERDICT = re.compile(
-    rf"(?:[ :.、(\x01]++|{CLOSER}|[的中这该两三四个]|the"
+    rf"(?:[ :.、(|\x01]++|{CLOSER}|[的中这该两三四个]|the"
     rf"|{any_of(words.OPTION_NOUNS, words.CLAIM_NOUNS, words.LINKS, words.FILLERS)}){{0,10}}?"
-    rf"{_JUDGEMENT}(?<![^ :.、项是A-Z]对)(?!(?<=对)[^的\W])"
+    rf"{_JUDGEMENT}(?<![^ :.、项是才都A-Z]对)(?!(?<=对)[^的\W])"
 )
 # A verdict that closes a clause somewhere in an option's paragraph.
 _LOOSE_VERDICT = re.compile(
-    rf"{_JUDGEMENT}(?<![^不是\W]对)(?:题意|要求)?的?(?=[ ]?(?:[\n,;。.!:)]|\Z))"
+    rf"{_JUDGEMENT}(?<![^不是\W]对)(?:题意|要求|答案)?的?(?=[ ]?(?:[\n,;。.!:)]|\Z))"
 )
 _LETTER = re.compile(r"(?<![A-Za-z0-9\\_^])[A-Z]{1,15}(?![A-Za-z])")
 _REJECTED = re.compile(rf"{any_of(words.REJECTING_VERBS)}[了掉]? ?(?:选项|option )? ?\(?\Z")
+_EXCEPTED = re.compile(rf"{any_of(words.EXCEPTING)} ?(?:选项|option )? ?\Z")
+_ON_THE_REST = re.compile(
+    rf"{any_of(words.THE_REST, ('外',))}(?:,|[的二两三四个]|{any_of(words.THE_REST)}"
+    rf"|{any_of(words.OPTION_NOUNS, words.CLAIM_NOUNS)}){{0,5}}(?P<each>[均都皆全][是为]?| are )?"
+    rf"{_JUDGEMENT}(?(each)|(?:[。\n]|\Z))"
+)
 _AS_OPTION = re.compile(rf"{any_of(words.OPTION_NOUNS)} ?[({{]?\Z")
 _HEADING = re.compile(r"(?:\A|[\n;。:?])[ (]*\Z")
 _AFTER_HEADING = re.compile(r"\}? ?(?:[.:、)]|选?项)")
 _ENUMERATED = re.compile(r"[.:)] ?[\x01一-鿿]")
 _DOUBT = re.compile(any_of(words.REFUSALS))
 _PARAGRAPH_REACH = 600
+_CLAUSE_REACH = 30
 
 
 class _Verdict(NamedTuple):
@@ -50,15 +57,18 @@ def analysed(text: str, options: Options, *, single: bool) -> Statement | None:
         for named, limit in zip(mentions, limits, strict=False)
         if (verdict := _verdict_on(text, named, limit))
     ]
-    if not verdicts:
-        return _only_mention(text, mentions)
-    if summary := _summary(text, verdicts, options, single=single):
+    if summary := verdicts and _summary(text, verdicts, options, single=single):
         return summary
+    verdicts = [*_on_the_rest(text, mentions, options), *verdicts]
     latest = {letter: verdict for verdict in verdicts for letter in verdict.named.letters}
-    letters = _chosen(latest, options, single=single)
+    letters = _chosen(latest, options, single=single) if verdicts else ""
     if not letters:
-        return None
-    places = [latest[letter].named for letter in letters if letter in latest] or mentions
+        found = _closing_mention(text, mentions, verdicts)
+        found = found or (None if verdicts else _only_mention(text, mentions))
+        named = (found and found.answer) or ""
+        return None if options.are_all(named) or (single and len(named) > 1) else found
+    places = [latest[letter].named for letter in letters if letter in latest]
+    places = places or [verdict.named for verdict in verdicts]
     start, end = min(place.start for place in places), max(place.end for place in places)
     return Statement(letters, Rule.ANALYSED, start, end)
 
@@ -81,6 +91,7 @@ def _mentions(text: str, options: Options) -> list[Named]:
             _heads_paragraph(text, named)
             or VERDICT.match(text, named.end)
             or _REJECTED.search(_before(text, named.start))
+            or _EXCEPTED.search(_before(text, named.start))
         ):
             mentions.append(named)
     return mentions
@@ -92,7 +103,9 @@ def _before(text: str, position: int) -> str:
 
 def _called_option(text: str, named: Named) -> bool:
     after = text[named.end : named.end + 3].lstrip()
-    return after.startswith(("项", "选项")) or bool(_AS_OPTION.search(_before(text, named.start)))
+    return after.startswith(("项", "选项", "两项", "三项")) or bool(
+        _AS_OPTION.search(_before(text, named.start))
+    )
 
 
 def _heads_paragraph(text: str, named: Named) -> bool:
@@ -105,15 +118,36 @@ def _heads_paragraph(text: str, named: Named) -> bool:
 def _verdict_on(text: str, named: Named, limit: int) -> _Verdict | None:
     if _REJECTED.search(_before(text, named.start)):
         return _Verdict(False, True, named)
+    if _EXCEPTED.search(_before(text, named.start)):
+        rest = _ON_THE_REST.search(text, named.end, named.end + _CLAUSE_REACH)
+        return _Verdict(not is_positive(rest), _is_on_fit(text, rest), named) if rest else None
+    limit = min(limit, named.end + _PARAGRAPH_REACH)
+    rest = _ON_THE_REST.search(text, named.end, limit)
     found = VERDICT.match(text, named.end) or _LOOSE_VERDICT.search(
-        text, named.end, min(limit, named.end + _PARAGRAPH_REACH)
+        text, named.end, rest.start() if rest else limit
     )
     if not found or not as_worded(text, named.start, Statement("", Rule.ANALYSED, *found.span())):
         return None
-    # 符合规定 says that an option is true; 符合题意, that it is the answer.
-    on_truth = found[0].endswith(("符合", "不符")) and "题" not in text[found.end() :][:3]
-    on_fit = bool(found["fitting"] or found["unfitting"]) and not on_truth
-    return _Verdict(is_positive(found), on_fit, named)
+    return _Verdict(is_positive(found), _is_on_fit(text, found), named)
+
+
+def _is_on_fit(text: str, judgement: re.Match[str]) -> bool:
+    """符合规定 says that an option is true; 符合题意, that it is the answer."""
+    following = text[judgement.end() : judgement.end() + 3]
+    on_truth = judgement[0].endswith(("符合", "不符")) and "题" not in following
+    return bool(judgement["fitting"] or judgement["unfitting"]) and not on_truth
+
+
+def _on_the_rest(text: str, mentions: list[Named], options: Options) -> list[_Verdict]:
+    """A verdict such as "其余选项均正确", on the options that the reply has not named before it."""
+    found = _ON_THE_REST.search(text)
+    if not found or not as_worded(text, found.start(), Statement("", Rule.ANALYSED, *found.span())):
+        return []
+    named = "".join(each.letters for each in mentions if each.start < found.start())
+    if not (named or found["each"]):
+        return []
+    rest = "".join(letter for letter in options.labels or "ABCD" if letter not in named)
+    return [_Verdict(is_positive(found), _is_on_fit(text, found), Named(rest, *found.span()))]
 
 
 def _keeps(verdict: _Verdict, options: Options) -> bool:
@@ -149,11 +183,27 @@ def _chosen(verdicts: dict[str, _Verdict], options: Options, *, single: bool) ->
     return "".join(kept) if others else ""
 
 
+def _closing_mention(
+    text: str, mentions: list[Named], verdicts: list[_Verdict]
+) -> Statement | None:
+    """The options that a conclusion comes back to, as in "综上，选项B构成侵占罪"."""
+    if not mentions or any(verdict.named == mentions[-1] for verdict in verdicts):
+        return None
+    *earlier, last = mentions
+    lead_in = sentence_before(text, last.start)
+    if earlier and earlier[-1].end > last.start - len(lead_in):
+        return None
+    goes_back = bool(earlier) and last.letters < earlier[-1].letters
+    if not (sums_up(text, last.start) or (goes_back and concludes(text, last.start))):
+        return None
+    return as_worded(text, last.start, Statement(last.letters, Rule.RESTATED, *last[1:]))
+
+
 def _only_mention(text: str, mentions: list[Named]) -> Statement | None:
     if len({named.letters for named in mentions}) != 1:
         return None
     named = mentions[-1]
-    if len(named.letters) > 1 or _DOUBT.search(text):
+    if _DOUBT.search(text):
         return None
     if not _called_option(text, named) and _HEADING.search(_before(text, named.start)):
         return None

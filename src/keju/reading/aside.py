@@ -17,12 +17,13 @@ _REASONING_EDGE = re.compile(
     re.IGNORECASE,
 )
 _MARKUP = re.compile(
-    r"""(?=[\0*_`$\\<\[\#>•\- \t\r\u200b\ufeff\ufe0f])(?:
-      [\0`$\r\u200b\ufeff\ufe0f]+ | \*{2,} | __+
+    r"""(?=[\0*_`$\\<\[\#>•\- \t\r\u200b\ufeff\ufe0f👉🎯📌^])(?:
+      [\0`$\r\u200b\ufeff\ufe0f👉🎯📌]+ | \*{2,} | __+
     | (?<![0-9)\ ])\* | \*(?![0-9(\ ])                # emphasis, but not a product
-    | \\(?:text(?:bf|it|rm)?|math(?:rm|bf|it|sf)|left|right|displaystyle|quad|n)(?![a-z])
+    | \\(?:text(?:bf|it|rm)?|math(?:rm|bf|it|sf)|boldsymbol|underline|bf|rm)(?![a-z])
+    | \\(?:left|right|displaystyle|q?quad|n)(?![a-z]) | \^\\circ | \^\{\\circ\}
     | \\[()\[\],;!\ ]
-    | </?(?:b|i|u|p|em|strong|span|div)> | \[\^\d{1,3}\^?\]
+    | </?(?:b|br|i|u|p|em|strong|span|font|div)(?:\ [^<>\n]{0,60})?> | <s> | \[\^\d{1,3}\^?\]
     | ^[\ \t]*+(?:\#++|>|[-*•](?=\ ))[\ \t]*          # headings, quotes and bullets
     | (?<=[\ \t])[\ \t]+
     )""",
@@ -31,13 +32,29 @@ _MARKUP = re.compile(
 _FOLDED = str.maketrans(
     {chr(code): fold_width(chr(code)) for code in (*range(0xFF01, 0xFF5F), 0x3000)}
     | {pair[0]: pair[1] for pair in words.TRADITIONAL}
-    | {"\t": " ", "\xa0": " ", "−": "-", "﹣": "-", "∶": ":", "﹕": ":"}
+    | {chr(ord("Ⓐ") + index): chr(ord("A") + index) for index in range(26)}
+    | {"–": "-", "\t": " ", "\xa0": " ", "−": "-", "﹣": "-", "∶": ":", "﹕": ":"}
 )
+
+
+def _echo(*slots: tuple[str, ...]) -> re.Pattern[str]:
+    """A format example with its label, or the slot alone where an answer follows it."""
+    slot = rf"(?:\(\d\) ?)?{any_of(*slots)}"
+    return re.compile(
+        rf"(?=[答A])(?:答案|Answer)[:：] ?(?:{slot} ?){{1,9}}…?(?=[。.”\"*]|$)"
+        rf"|(?:(?<![^:：\n\0])|(?<=: )){any_of(*slots)}(?:[:：]|$|(?= ?[0-9A-Z(（]))",
+        re.MULTILINE,
+    )
+
+
+_ECHO = _echo(words.SLOTS, words.TEXT_SLOTS)
+# 数值 may well be the answer to an open question.
+_TEXT_ECHO = _echo(words.TEXT_SLOTS)
 
 
 @dataclass(frozen=True, slots=True)
 class Body:
-    """`visible` is the reply with gaps for its reasoning; `text` is that, folded and unmarked."""
+    """`visible` is the reply with gaps for what is set aside; `text` is that, folded and bare."""
 
     visible: str
     text: str
@@ -55,9 +72,18 @@ class Body:
         return first, last + 1
 
 
-def set_aside(reply: str) -> Body:
-    visible, unfinished = without_reasoning(reply)
+def set_aside(reply: str, *, free_text: bool = False) -> Body:
+    visible, unfinished = own_words(reply, free_text=free_text)
     return Body(visible, plain(visible), unfinished)
+
+
+def own_words(reply: str, *, free_text: bool) -> tuple[str, bool]:
+    """As `without_reasoning`, with gaps for echoes of the prompt's format example too."""
+    visible, unfinished = without_reasoning(reply)
+    if any(slot in visible for slot in (*words.SLOTS, *words.TEXT_SLOTS)):
+        echo = _TEXT_ECHO if free_text else _ECHO
+        visible = echo.sub(lambda found: GAP * len(found[0]), visible)
+    return visible, unfinished
 
 
 def plain(text: str) -> str:

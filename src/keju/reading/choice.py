@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from keju.reading import vocabulary as words
 from keju.reading.analysis import VERDICT, analysed, is_positive
-from keju.reading.entries import with_further_entries
+from keju.reading.entries import recitals, with_further_entries
 from keju.reading.options import QUOTED, Named, Options
 from keju.reading.patterns import CLOSER, OPENER, any_of, at_initial, scan
 from keju.reading.quotation import quoted
@@ -32,18 +32,18 @@ _QUALITY = (
 )
 _CUE_STARTS = at_initial(
     *(words.NEGATIONS, words.WRONG, words.RIGHT, words.FITTING, MARK_STARTS),
-    *(words.CHOOSING_VERBS, words.SINGLING_OUT, "是为即有i"),
+    *(words.CHOOSING_VERBS, words.SINGLING_OUT, "是为即有i'"),
 )
 _CUE = re.compile(
     rf"{_CUE_STARTS}(?:{_QUALITY}|(?P<mark>{MARK})"
     rf"|(?P<verb>(?<![不单多候当入未可备]){any_of(words.CHOOSING_VERBS)}(?![项题择]))"
     rf"|(?P<singling>{any_of(words.SINGLING_OUT)})"
-    r"|(?P<copula>[是为即有]|\bis\b)(?=[:\s(\[“\"]{0,4}(?:选项 ?|[Oo]ption )?[A-Z]))"
+    r"|(?P<copula>(?<![A-Z][.:、])(?<![A-Z][.:、] )[是为即有]|\bis\b|(?<=[Ii]t)'s)(?=[:\s(\[“\"]{0,4}(?:选项 ?|[Oo]ption )?[A-Z]))"
 )
 _CHOOSER = re.compile(rf"{any_of(words.CHOOSERS)} ?\Z")
 _NEGATED = re.compile(r"(?:[不非没]|not |n't )[应该能会可当以要]{0,2}\Z|[因作成称]\Z")
-# In "C是本题的答案" the cue ends its clause, and leads to nothing.
-_PREDICATE = re.compile(r"[是为](?:本题)?的?\Z")
+# In "C是本题的答案" and "C(正确答案)" the cue ends its clause, and leads to nothing.
+_PREDICATE = re.compile(r"(?:[是为](?:本题)?的?|\()\Z")
 _FAULTED = re.compile(rf"{any_of(words.WRONG, words.UNFITTING)}|不[正符对合]|other")
 _REFUSAL = re.compile(any_of(words.REFUSALS))
 _ALL_OPTIONS = re.compile(
@@ -58,11 +58,15 @@ _SUBJECT = re.compile(
     r"(?<![A-Za-z])[A-Z](?:[、和与]?[A-Z]){0,14}+(?![A-Za-z])"
     rf"(?:[^\n,。;A-Z不非{QUOTED}]|{QUOTED}++){{0,16}}+\Z"
 )
+_CARRIES_ON = re.compile(rf",{any_of(words.CONCLUSIONS)}?,?[它这]?{any_of(words.FILLERS)}?\Z")
 _SUBJECT_REACH = 160
 _ALONE = re.compile(rf"{CLOSER}*(?:选?项)? ?(?:[\n。,;!<(]|[.:]?\s*\Z|\.\n)")
-_SET_OFF = re.compile(rf" ?(?:[.:、。,()\]\n<项选{QUOTED}]|\Z)")
+_SET_OFF = re.compile(rf" ?(?:[.:、。,()\]\n<项选了吧{QUOTED}]|\Z)")
 _BARE_LINE = rf" ?{OPENER}?[A-Z](?:[、, ]?[A-Z]){{0,14}}{CLOSER}?[。.]?"
 _LAST_LINE = re.compile(rf"(?P<previous>[^\n]*)\n\s*(?P<line>{_BARE_LINE})\s*(?:<[^\n]*)?\Z")
+_FIRST_LETTER = re.compile(r"(?<![A-Za-z])[A-Z]++(?![a-z']| [a-z])")
+_PAUSE = re.compile(rf"[,:。.)>…、]\s?{OPENER}?\Z")
+_FULL_STOP = re.compile(rf"{CLOSER}? ?(?:[。<]|\.?(?:\n|\Z))")
 _NEXT_IS_JUDGED = re.compile(r"[^\n,;。]{0,4}[\s,;。]{1,3}(?:选项)?[A-Z]")
 _EMPTY_ENTRIES = re.compile(r"\(?A[.:)]\s?\(?B[.:)]\s?\(?C[.:)]\s?\(?D")
 
@@ -81,10 +85,14 @@ class ChoiceFinder:
         found = [*self._opening(), *self._cued(), *self._named_first(), *self._closing()]
         if any(statement.rule is Rule.MARKED for statement in found):
             return found
-        text = self._options.without_recitals(self._text)
-        inferred = analysed(self._options.hide_in(text), self._options, single=self._single)
+        text = self._text
+        for start, end in recitals(text, self._options):
+            text = text[:start] + "\n" * (end - start) + text[end:]
+        found = [each for each in found if each.rule > Rule.RESTATED or text[each.start] != "\n"]
+        own = self._options.hide_in(text)
+        inferred = analysed(own, self._options, single=self._single)
         by_words = quoted(text, self._options, single=self._single)
-        return [*found, *filter(None, (inferred, by_words))]
+        return [*found, *self._set_off(own), *filter(None, (inferred, by_words))]
 
     def _opening(self) -> Iterator[Statement]:
         """The reply starts with its answer."""
@@ -99,7 +107,7 @@ class ChoiceFinder:
         calls_it_option = self._own.startswith(("选项", "Option"), position)
         return bool(
             calls_it_option
-            or self._own[named.end : named.end + 3].lstrip().startswith(("项", "选项"))
+            or self._own[named.end : named.end + 3].lstrip().startswith(("项", "选项", "中"))
             or VERDICT.match(self._own, named.end)
             or (self._single and self._options.are_all(named.letters))
         )
@@ -110,6 +118,8 @@ class ChoiceFinder:
             position, linked = past_bridge(self._own, cue.end())
             rule = self._rule_of(cue, linked)
             named = rule and self._value_after(cue, position, rule)
+            if rule is Rule.PASSING and named and not self._text[named.start].isascii():
+                rule = Rule.RESTATED  # "B错，正确的是三十日" mends an option, and chooses none.
             if rule and named and self._stands(cue, named, linked):
                 yield from self._as_worded(cue.start(), named, rule)
             elif rule is Rule.MARKED and linked and _REFUSAL.match(self._own, position):
@@ -117,10 +127,12 @@ class ChoiceFinder:
 
     def _rule_of(self, cue: re.Match[str], linked: bool) -> Rule | None:
         lead_in = sentence_before(self._own, cue.start())
+        if cue["mark"] in words.BOXES:
+            return Rule.MARKED
         if not linked and _PREDICATE.search(lead_in) and (cue["mark"] or cue["noun"]):
             return None
         if cue["mark"]:
-            return Rule.PASSING if cue["mark"] in words.OPTION_NOUNS else Rule.MARKED
+            return Rule.PASSING if cue["mark"].lower() in words.OPTION_NOUNS else Rule.MARKED
         if _NEGATED.search(lead_in):
             return None
         concluded = concludes(self._own, cue.start())
@@ -179,11 +191,13 @@ class ChoiceFinder:
         named = options.letters_at(self._text, position)
         spelled = options.text_at(self._text, position)
         if spelled and (not named or spelled.end > named.end):
-            return spelled
+            return None if self._single and options.are_all(spelled.letters) else spelled
         if not named:
             return self._described_at(position) if rule is Rule.MARKED else None
-        if options.leaves_open(self._text, named) or _EMPTY_ENTRIES.match(self._text, position):
+        if _EMPTY_ENTRIES.match(self._text, position):
             return None
+        if undecided := options.left_open(self._text, named):
+            return undecided
         listed = with_further_entries(self._own, named, options, single=self._single)
         if listed and listed != named and options.are_all(listed.letters):
             # Every option, written out, is an answer only where something says so.
@@ -202,17 +216,40 @@ class ChoiceFinder:
         rule = Rule.CONCLUDED if self._single else Rule.RESTATED
         for cue in scan(_IS_THE_ANSWER, self._own):
             subject = _SUBJECT.search(self._own, max(0, cue.start() - _SUBJECT_REACH), cue.start())
+            subject = subject or self._subject_of_sentence(cue.start())
             if subject and (named := self._options.letters_at(self._text, subject.start())):
                 yield from self._as_worded(subject.start(), named, rule)
+
+    def _subject_of_sentence(self, cue: int) -> re.Match[str] | None:
+        """The one option of a sentence such as "选项A不属于此类，因此是正确答案"."""
+        lead_in = sentence_before(self._own, cue)
+        letters = list(_FIRST_LETTER.finditer(self._own, cue - len(lead_in), cue))
+        return letters[0] if len(letters) == 1 and _CARRIES_ON.search(lead_in) else None
 
     def _closing(self) -> Iterator[Statement]:
         """The last line holds letters and nothing else, and does not just end a list of them."""
         end = len(self._own.rstrip())
         last = _LAST_LINE.search(self._own, max(0, end - 80), end)
-        if not last or re.fullmatch(rf"{_BARE_LINE}|[A-Z][.:、].*", last["previous"]):
+        named = last and self._options.letters_at(self._text, last.start("line"))
+        if not last or not named or re.fullmatch(_BARE_LINE, last["previous"]):
             return
-        if named := self._options.letters_at(self._text, last.start("line")):
+        entry = re.match("[A-Z](?=[.:、])", last["previous"])
+        if not entry or named.letters <= entry[0]:
             yield from self._as_worded(named.start, named, Rule.CONCLUDED)
+
+    def _set_off(self, own: str) -> Iterator[Statement]:
+        """The reply's first letters stand by themselves after a few words, as in "好的，B。"."""
+        first = _FIRST_LETTER.search(own, 0, _SUBJECT_REACH)
+        if not first or not _PAUSE.search(own, max(0, first.start() - 3), first.start()):
+            return
+        if (
+            _FAULTED.search(sentence_before(own, first.start()))
+            and not self._options.asks_for_wrong
+        ):
+            return
+        named = self._options.letters_at(self._text, first.start())
+        if named and _FULL_STOP.match(own, named.end) and not self._options.are_all(named.letters):
+            yield from self._as_worded(named.start, named, Rule.RESTATED)
 
     def _as_worded(self, cue: int, named: Named, rule: Rule) -> Iterator[Statement]:
         statement = Statement(named.letters or None, rule, named.start, named.end)

@@ -19,19 +19,26 @@ from keju.reading.statement import (
 )
 
 _MARK = re.compile(rf"{MARK}|[\[【]{any_of(words.RESULT_NOUNS)}[\]】]")
-_FIELD = re.compile(r"(?:[^\n。<;,]|,(?=\d{3})|(?<=\{),){0,200}")
+_SENTENCE = re.compile(r"[^\n。<;]{0,400}")
+_LATER_RESULT = re.compile(rf",[^,]{{0,12}}?{any_of(words.TOTALS, words.CONCLUSIONS, ('得',))}")
+# A formula or a refusal under the answer's label is the answer, and it is no number.
+_NO_NUMBER = re.compile(rf"[\\π√∞]|{any_of(words.REFUSALS)}")
+_DIGRESSION = re.compile(any_of(words.DIGRESSIONS))
+_FIELD = re.compile(r"(?:[^\n。<;,]|,(?=\d{3})|(?<=[{时]),){0,200}")
 _LINKED = re.compile(
     rf"{any_of(words.NUMBER_LINKS)}(?:\s|{OPENER}|{any_of(words.NUMBER_FILLERS)}){{0,6}}\Z"
 )
 _TOTAL = re.compile(any_of(words.TOTALS))
+_ENDS_IN_TOTAL = re.compile(rf"{_TOTAL.pattern} ?\Z")
+_AFTER_RESULT_NOUN = re.compile(rf"{any_of(words.RESULT_NOUNS)}{any_of(words.NUMBER_FILLERS)}?\Z")
 _NAMING = re.compile(rf"(?:{any_of(words.ORDINAL_PREFIXES)} ?|[A-Za-z_^]|[_^]\{{|\d[年月:])\Z")
 _DATE_OR_STEP = re.compile(r"(?:19|20)\d\d年|\d\d?月|\d{1,2}[.、)] ?[^\d\s]")
 # A number that is only a part of an expression, such as 2π or 300+50, is no result.
 _OPERAND_BEFORE = re.compile(
-    r"(?:[+×*/÷√^~±或]|[\d)] ?-|sqrt ?[{(]?|frac\{|\}\{|times|cdot|pm|ln|log) ?\Z"
+    r"(?:[×*/÷√^~±或≥≤≠]|[\w)}] ?\+|\b[a-z] ?[<>]|\\[gl]eq?|\d[到至:]|[(\[]-?[\d.]+,|[\d)] ?-|sqrt ?[{(]?|frac\{|\}\{|times|cdot|pm|ln|log) ?\Z"
 )
 _OPERAND_AFTER = re.compile(
-    r"[^\W\d]{0,2} ?(?:[+×*÷=~或-] ?[\d(\\])"
+    r"[^\W\d]{0,2} ?(?:[+×*÷=~或到至-] ?[\d(\\])|:\d|, ?-?[\d.]+[)\]]"
     r"| ?(?:[√π^]|/ ?[\\√π(]|\\(?:sqrt|pi|times|cdot|div))"
 )
 _STANDS_ALONE = re.compile(rf" ?[^\W\d]{{0,3}}{CLOSER}* ?(?:[\n。,;!<(]|\.(?!\d)|\Z)")
@@ -64,17 +71,25 @@ def _marked(text: str) -> Iterator[Statement]:
 
 def _in_field(text: str, position: int) -> Statement | None:
     """The result in the clause after a label. One that is no plain number is no answer."""
-    field = _FIELD.match(text, position)
-    end = field.end() if field else position
+    first = NUMBER.match(text, position)
+    if first and _answers_label(text, first):
+        return _statement(first, Rule.MARKED)
+    # In "答：原有5个，现在共有8个" the first clause only leads up to the result.
+    if later := list(_LATER_RESULT.finditer(text, position, _end(_SENTENCE, text, position))):
+        position = later[-1].start() + 1
+    end = _end(_FIELD, text, position)
     numbers = list(NUMBER.finditer(text, max(position, text.rfind("=", position, end)), end))
-    if numbers and numbers[0].start() == position and _answers_label(text, numbers[0]):
-        return _statement(numbers[0], Rule.MARKED)
     quantities = [each for each in numbers if _is_quantity(text, each)]
     if results := [each for each in quantities if _is_linked(text, each)] or quantities:
         return _statement(results[0], Rule.MARKED)
-    if any(_is_operand(text, each) for each in numbers):
+    if any(_is_operand(text, each) for each in numbers) or _NO_NUMBER.match(text, position, end):
         return Statement(None, Rule.MARKED, position, end)
     return None
+
+
+def _end(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.match(text, position)
+    return found.end() if found else position
 
 
 def _answers_label(text: str, number: re.Match[str]) -> bool:
@@ -103,7 +118,8 @@ def _unmarked(text: str, question: str) -> Iterator[Statement]:
         if rule and (worded := as_worded(text, number.start(), _statement(number, rule))):
             yield worded
     new = [number for number in numbers if number[0] not in given and _has_digit(number)]
-    if len(new) == 1 and len(text.strip()) <= _SHORT_REPLY:
+    is_short = len(text.strip()) <= _SHORT_REPLY
+    if len(new) == 1 and (is_short or _AFTER_RESULT_NOUN.search(_before(text, new[0]))):
         yield from filter(
             None, [as_worded(text, new[0].start(), _statement(new[0], Rule.MENTIONED))]
         )
@@ -114,6 +130,8 @@ def _rule_of(text: str, number: re.Match[str], asked: set[str], *, is_given: boo
     clause = lead_in.rpartition(",")[2]
     restates = len(asked & bigrams(clause)) >= _SHARED_PAIRS
     is_last = bool(_ENDS_REPLY.match(text, number.end()))
+    if _DIGRESSION.search(lead_in) and not _TOTAL.search(clause):
+        return Rule.MENTIONED if _is_linked(text, number) else None
     if not _is_linked(text, number):
         if is_last and not lead_in.strip():
             return Rule.PASSING
@@ -121,6 +139,8 @@ def _rule_of(text: str, number: re.Match[str], asked: set[str], *, is_given: boo
             return None
         if concludes(text, number.start()) and (restates or len(lead_in) <= _SHORT_LEAD_IN):
             return Rule.CONCLUDED
+        if _ENDS_IN_TOTAL.search(clause):
+            return Rule.PASSING
         return Rule.RESTATED if restates else None
     if concludes(text, number.start()):
         return Rule.CONCLUDED
@@ -153,6 +173,8 @@ def _is_operand(text: str, number: re.Match[str]) -> bool:
 def _is_quantity(text: str, number: re.Match[str]) -> bool:
     if _is_operand(text, number) or _NAMING.search(_before(text, number)):
         return False
+    if text.startswith("时", number.end()) and _before(text, number).rstrip().endswith("="):
+        return False  # 当x=2时 is a condition.
     if _DATE_OR_STEP.match(text, number.start()) and not _is_linked(text, number):
         return False
     is_one_character = len(number[0]) == 1 and not number[0].isascii()

@@ -4,7 +4,7 @@ import re
 
 from keju.core.exchange import Reading
 from keju.reading import vocabulary as words
-from keju.reading.aside import GAP, fold, without_reasoning
+from keju.reading.aside import GAP, fold, own_words
 from keju.reading.patterns import any_of, at_initial, scan
 from keju.reading.statement import Rule
 from keju.reading.unread import CUT_OFF, NO_STATEMENT, UNFINISHED_REASONING
@@ -22,6 +22,9 @@ _LABEL = re.compile(
 _LABEL_IN_PROSE = re.compile(
     rf"(?<![^\s\0,。.*])(?:因此|所以|故|本题|这道题|[Tt]he )?的?{_NAME}(?:应该?)?(?:[是为]| is )"
     r"|\\boxed(?=\{)"
+)
+_JSON_FIELD = re.compile(
+    rf'[\s\0]*+(?:```(?:json)?\s*+)?\{{[^{{}}]{{0,2000}}?"{_NAME}" ?: ?"([^"\\\n\0]+)"'
 )
 _BRACED = re.compile(r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 EXPLANATION_LABEL = re.compile(
@@ -43,8 +46,10 @@ _WRAPPERS = (
 
 def read_open(reply: str, truncated: bool) -> Reading:
     """The line after the answer's label, or else the first line."""
-    visible, unfinished = without_reasoning(reply)
+    visible, unfinished = own_words(reply, free_text=True)
     text = fold(visible)
+    if field := _JSON_FIELD.match(text):
+        return Reading(visible[slice(*field.span(1))], Rule.MARKED.label, field.span(1))
     label = _label(text[: _end_of_own_answer(text)])
     start = _after_blank(text, label.end() if label else 0)
     if (preamble := _PREAMBLE.match(text, start)) and text[preamble.end() :].strip():
@@ -65,7 +70,7 @@ def read_open(reply: str, truncated: bool) -> Reading:
 
 def read_whole(reply: str, truncated: bool) -> Reading:
     """Every line of the reply, without its reasoning and a label at its start."""
-    visible, unfinished = without_reasoning(reply)
+    visible, unfinished = own_words(reply, free_text=True)
     text = fold(visible)
     start = _after_blank(text, 0)
     if label := _LABEL.match(text, start):

@@ -7,35 +7,44 @@ from typing import NamedTuple
 
 from keju.reading import vocabulary as words
 from keju.reading.aside import plain
-from keju.reading.patterns import CLOSER, OPENER, any_of, bigrams, scan
+from keju.reading.patterns import CLOSER, OPENER, SIMILAR, any_of, bigrams, overlap
 
 PLAUSIBLE_LETTERS = "ABCDEFGHIJKLMNO"
 # Hides an option's own words, which may hold letters and verdicts, from the patterns.
 QUOTED = "\x01"
 _SHORTEST_HIDDEN = 4
-_SIMILAR = 0.6
 
 _NOUN = any_of(words.OPTION_NOUNS)
 _LETTERS = re.compile(
-    rf"(?:{_NOUN} ?:? ?)?{OPENER}{{0,3}} ?(?P<run>[A-Z]{{1,15}}|[a-z]{{1,15}})(?![A-Za-z])"
+    rf"(?:{_NOUN} ?:? ?|\\boxed)?(?P<opened>{OPENER}{{0,3}}) ?"
+    r"(?P<run>[A-Z]{1,15}|[a-z]{1,15})(?![A-Za-z])"
     rf"(?P<tail>(?: ?{CLOSER}){{0,3}}(?: ?[两三四]?个?选?项)?)"
 )
-_JOINER = re.compile(rf" ?(?:{any_of(words.JOINERS)} ?){{1,2}}|[./](?=[A-Z])| |\n(?=[A-Z]$)|", re.M)
-_ALTERNATIVE = re.compile(rf" ?{any_of(words.ALTERNATIVES)} ?")
+# Between two letters there may be a gloss on the first, as in "A(期限)和C", or LaTeX's braces.
+_JOINER = re.compile(
+    rf"(?: ?\([^()\nA-Z]{{1,60}}\))? ?\{{? ?(?:(?P<word>{any_of(words.JOINERS)}) ?){{1,2}}\}}? ?"
+    r"|(?P<mark>[./])(?=[A-Z])| |\n(?:\d[.、] ?)?(?=[A-Z]$)|",
+    re.MULTILINE,
+)
+_ALTERNATIVE = re.compile(rf"{CLOSER}?(?:选?项)?,? ?{any_of(words.ALTERNATIVES)} ?")
 _IN_A_TERM = re.compile(
-    rf"[0-9_^]| ?[=∩∪≠]|\\[a-z]|-[A-Za-z]|'[a-z]| ?{any_of(words.TERM_ENDINGS)}"
+    rf"[0-9_^]|\+\+| ?[=∩∪≠]|\\[a-z]|-[A-Za-z]|'[a-z]| ?{any_of(words.TERM_ENDINGS)}"
 )
 _ENGLISH_WORD = re.compile(rf" (?!{any_of(words.AFTER_A_LETTER)})[A-Za-z]{{2}}")
 _AFTER_LOWER_CASE = re.compile(rf" ?(?:[\n.,;:。、<]|\Z|{any_of(words.JOINERS)}|[a-z]\b)")
-_ENDS_A_LIST = re.compile(rf" ?(?:[^\w ]|\Z|{any_of(words.JOINERS)}|[A-Z]\b|[均都])")
+_ENDS_A_LIST = re.compile(rf" ?(?:[^\w ]|\Z|{any_of(words.JOINERS)}|[A-Z]\b|[均都中])")
+_JUDGED = re.compile(
+    rf"{CLOSER}? ?[两三]?个?选?项?的?{any_of(words.CLAIM_NOUNS)}?[均都是]{{0,2}}(?: are )?"
+    rf"(?:不|{any_of(words.WRONG, words.UNFITTING)}|(?P<right>{any_of(words.RIGHT)}))"
+)
 _FIELD = re.compile(r"[^\n。<]{0,300}")
 _TEXT_ENDS = re.compile(rf"{CLOSER}* ?(?:[\n,;。!<(]|\.(?!\d)|\Z)")
 _TEXT_JOINER = re.compile(rf"{CLOSER}?\s?{any_of(words.JOINERS)}?\s?{OPENER}?")
 _SOUGHT = re.compile(rf"是不是|能不能|(?P<wrong>{any_of(words.ASKS_FOR_WRONG)})|正确|correct")
 _ASKING = re.compile(rf"{any_of(words.QUESTION_WORDS)}|的[是有为]|\( ?\)")
-_ENUMERATOR = r"(?: ?[.:、)] ?| )"
-_FIRST_ENTRY = re.compile(rf"(?<![A-Za-z])[Aa]{_ENUMERATOR}")
-_NEXT_ENTRY = re.compile(rf"[\s;,。.(]{{0,8}}([A-Za-z]){_ENUMERATOR}")
+_LISTED = re.compile(r"\(?(?<![A-Za-z])([A-O])[.:、)](?!\s?[A-O](?![A-Za-z]))")
+_LINE_END = re.compile(rf"\n|{any_of(words.TURN_ENDS)}")
+_QUESTION_REACH = 3000
 _CLAUSE = re.compile(r"[^\W\d_]{3}")
 _OPTION_LIST = re.compile(r"(?<![A-Za-z])A[.:、)]")
 
@@ -54,14 +63,18 @@ class Options:
     def __init__(self, options: Mapping[str, str], question: str) -> None:
         self._given = options
         self.question = question
-        self.labels = "".join(sorted(options)).upper()
+        if question and not any(options.values()):
+            listed = _listed_in(plain(question[-_QUESTION_REACH:]))
+            if not options or listed.keys() == set(map(str.upper, options)):
+                self._given = listed
+        self.labels = "".join(sorted(self._given)).upper()
         self._accepted = frozenset(self.labels or PLAUSIBLE_LETTERS)
 
     @cached_property
     def texts(self) -> dict[str, str]:
         """Each option's first line, folded like the reply, the longest first."""
         lines = {
-            label.upper(): plain(text).strip().partition("\n")[0].rstrip("。.;, ")
+            label.upper(): _LINE_END.split(plain(text).strip())[0].rstrip("。.;, ")
             for label, text in self._given.items()
         }
         ordered = sorted(lines.items(), key=lambda entry: -len(entry[1]))
@@ -75,21 +88,6 @@ class Options:
         sought = _SOUGHT.findall(asking[-1]) or _SOUGHT.findall("".join(clauses[-1:]))
         return bool(sought and sought[-1])
 
-    def without_recitals(self, text: str) -> str:
-        """Blank out each place where the options are merely copied out, from the first on."""
-        for entry in scan(_FIRST_ENTRY, text):
-            label, position, recited, end = "A", entry.end(), 0, 0
-            while (own := self.texts.get(label)) and text.startswith(own, position):
-                recited, end = recited + 1, position + len(own)
-                following = _NEXT_ENTRY.match(text, end)
-                label = chr(ord(label) + 1)
-                if not following or following[1].upper() != label:
-                    break
-                position = following.end()
-            if recited == len(self.labels) > 1:
-                text = text[: entry.start()] + "\n" * (end - entry.start()) + text[end:]
-        return text
-
     def hide_in(self, text: str) -> str:
         for option in self.texts.values():
             if len(option) >= _SHORTEST_HIDDEN and not option.isascii():
@@ -102,24 +100,35 @@ class Options:
         if not first:
             return None
         letters, last = first["run"].upper(), first
+        clauses: list[Named] = []
         while joiner := _JOINER.match(text, last.end()):
             more = self._run_at(text, joiner.end())
             if not more or not set(letters).isdisjoint(more["run"].upper()):
                 break
-            loose = joiner[0].strip() in ("", ",", ";", ".")
+            if more["opened"] == "(" and ")" not in more["tail"]:
+                break  # "B(A、C均错误)"
+            loose = (joiner["word"] or joiner["mark"] or ",") in ",;."
             if loose and not (any_list or _ENDS_A_LIST.match(text, more.end())):
                 break
             if more["run"].islower() != first["run"].islower():
                 break
+            if joiner["word"] in (",", ";"):
+                clauses.append(Named("".join(sorted(letters)), first.start("run"), last.end("run")))
             letters, last = letters + more["run"].upper(), more
+        # In "答案是C，A、B、D均错误" the comma parts the answer from a verdict on the others.
+        judged = len(clauses) == 1 and not any_list and _JUDGED.match(text, last.end("run"))
+        if judged and (not judged["right"] or len(letters) > len(clauses[0].letters) + 1):
+            return clauses[0]
         return Named("".join(sorted(letters)), first.start("run"), last.end("run"))
 
-    def leaves_open(self, text: str, named: Named) -> bool:
-        """Whether the letters are offered as alternatives, as in "A或B" and "A/B/C/D"."""
+    def left_open(self, text: str, named: Named) -> Named | None:
+        """The stretch that offers the letters as alternatives, as in "A或B" and "A/B/C/D"."""
         alternative = _ALTERNATIVE.match(text, named.end)
-        if alternative and self._run_at(text, alternative.end()):
-            return True
-        return "/" in text[named.start : named.end] and self.are_all(named.letters)
+        if other := alternative and self._run_at(text, alternative.end()):
+            return Named("", named.start, other.end("run"))
+        if "/" in text[named.start : named.end] and self.are_all(named.letters):
+            return named._replace(letters="")
+        return None
 
     def are_all(self, letters: str) -> bool:
         return set(letters) >= set(self.labels or "ABCD")
@@ -142,11 +151,13 @@ class Options:
         field = _FIELD.match(text, position)
         if not field or len(field[0]) < _SHORTEST_HIDDEN:
             return None
+        if field[0].strip(" :?") in plain(self.question[-_QUESTION_REACH:]):
+            return None  # An echo of the question.
         said = bigrams(field[0])
         close = [
             label
             for label, option in self.texts.items()
-            if _overlap(said, bigrams(option)) >= _SIMILAR
+            if overlap(said, bigrams(option)) >= SIMILAR
             and _decisive(field[0]) == _decisive(option)
         ]
         return Named(close[0], *field.span()) if len(close) == 1 else None
@@ -167,7 +178,7 @@ class Options:
             return None
         if list(letters) != sorted(letters) and (run.islower() or max(letters) > "F"):
             return None
-        if found["tail"].strip() or self._own_text_follows(text, letters, end):
+        if found["tail"].strip() or self.own_text_follows(text, letters, end):
             return found
         if run.islower():
             return found if _AFTER_LOWER_CASE.match(text, end) else None
@@ -176,13 +187,21 @@ class Options:
             return None
         return found
 
-    def _own_text_follows(self, text: str, label: str, position: int) -> bool:
+    def own_text_follows(self, text: str, label: str, position: int) -> bool:
         own = self.texts.get(label)
         return bool(own and text[position : position + len(own) + 1].lstrip().startswith(own))
 
 
-def _overlap(one: set[str], other: set[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other) or 1)
+def _listed_in(question: str) -> dict[str, str]:
+    """The options that were left in the question's text, if it has one whole list of them."""
+    pieces = _LISTED.split(question)[1:]
+    labels, texts = "".join(pieces[::2]), pieces[1::2]
+    if len(labels) < 2 or not PLAUSIBLE_LETTERS.startswith(labels):
+        return {}
+    # A last option with no dot after its letter would otherwise be lost.
+    if chr(ord(labels[-1]) + 1) in texts[-1]:
+        return {}
+    return dict(zip(labels, texts, strict=True))
 
 
 def _decisive(text: str) -> list[str]:

@@ -7,10 +7,12 @@ from itertools import islice
 
 # A reply with more matches than twice this is looping, and its middle says nothing new.
 _MATCHES_AT_EACH_END = 150
+# The overlap from which two wordings count as the same.
+SIMILAR = 0.6
 _PUNCTUATION = re.compile(r"[\W_]+")
 
-_OPENERS = "([{【〔「『“‘\"'"
-_CLOSERS = ")]}】〕」』”’\"'"
+_OPENERS = "([{【〔「『《“‘\"'"
+_CLOSERS = ")]}】〕」』》”’\"'"
 OPENER = f"[{re.escape(_OPENERS)}]"
 CLOSER = f"[{re.escape(_CLOSERS)}]"
 
@@ -41,6 +43,11 @@ def bigrams(text: str) -> set[str]:
     """The pairs of neighbouring characters, by which two wordings are compared."""
     bare = _PUNCTUATION.sub("", text).lower()
     return {bare[index : index + 2] for index in range(len(bare) - 1)}
+
+
+def overlap(one: set[str], other: set[str]) -> float:
+    """Dice's coefficient of two sets of bigrams."""
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
 def _whole(word: str) -> str:

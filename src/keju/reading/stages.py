@@ -24,7 +24,7 @@ def read_in_stages(reply: str, item: Item, truncated: bool) -> Reading:
     if item.kind is Kind.OPEN and item.facets.get(FORM_FACET) == SHORT_ANSWER:
         return read_whole(reply, truncated)
     if item.part_count > 1:
-        return _read_parts(set_aside(reply), item, truncated)
+        return _read_parts(set_aside(reply, free_text=item.kind is Kind.OPEN), item, truncated)
     if item.kind is Kind.OPEN:
         return read_open(reply, truncated)
     body = set_aside(reply)

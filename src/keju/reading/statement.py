@@ -35,19 +35,21 @@ class Statement(NamedTuple):
 
 
 # An answer's label, such as 答案, <answer>, \boxed{ or a line's own 答:.
-MARK_STARTS = (*words.ANSWER_NOUNS, *words.ANSWER_LABELS, "\\")
+MARK_STARTS = (*words.ANSWER_NOUNS, *words.ANSWER_LABELS, *words.BOXES)
 MARK = (
     rf"(?:{at_initial(MARK_STARTS)}(?:{any_of(words.ANSWER_NOUNS)}(?<!</answer)(?: to (?:this|the) question)?"
-    rf"|\\boxed|\\fbox|(?<![^\n ,。【\[]){any_of(words.ANSWER_LABELS)}(?= ?[:】\]])))"
+    rf"|{any_of(words.BOXES)}"
+    rf"|(?<![^\n ,。【\[\"]){any_of(words.ANSWER_LABELS)}(?=[ \"]?[:】\]])))"
 )
 # What may stand between a cue and its answer.
 _BRIDGE = re.compile(
-    rf"(?:[\s>]|{CLOSER}|{OPENER}|(?P<link>{any_of(words.LINKS)})|{any_of(words.FILLERS)}"
-    r"|——?|-(?= )){0,24}"
+    rf"(?:[\s>]|{CLOSER}|{OPENER}|(?!选项)(?P<link>{any_of(words.LINKS)})"
+    rf"|{any_of(words.FILLERS, words.RIGHT_MARKS)}|——?|<(?=[A-Z]+>)"
+    r"|-(?= \D)|(?<=[^:=] )-(?= )|(?<=\n)1[.、](?= ?[A-Z])){0,24}"
 )
 # What a reply may have before its first word, such as the rest of a label that the prompt began.
 _START = re.compile(r"[\s。.:,?\]】]{0,40}")
-CLAUSE_END = re.compile(r" ?(?:[\n,;。!<)\]】}”\"'、:(—]|\.(?!\d)|\Z)")
+CLAUSE_END = re.compile(r" ?(?:[\n,;。!<)\]】}”\"'、:(—√✓✔✅×✗✘❌]|\.(?!\d)|\Z)")
 
 _LOOK_BACK = 60
 _SENTENCE_BREAK = re.compile(r"[\n。!?;]|\. ")

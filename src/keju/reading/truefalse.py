@@ -17,29 +17,47 @@ from keju.reading.statement import (
     as_worded,
     concludes,
     first_word,
+    sentence_before,
 )
 
-_LEAD = any_of(words.LINKS, words.FILLERS, words.DEGREES)
+_LEAD = any_of(words.LINKS, words.FILLERS, words.DEGREES, ("一个", "一种", "常见的", "a"))
 _VERDICT = re.compile(
     rf"(?:[\s>\]】\"]|{OPENER}|{_LEAD}){{0,12}}?(?P<verdict>(?P<negated>{any_of(words.NEGATIONS)} ?)?"
-    rf"(?:(?P<right>{any_of(words.RIGHT, words.RIGHT_MARKS)})"
-    rf"|(?P<wrong>{any_of(words.WRONG, words.WRONG_MARKS)}))"
+    rf"(?:(?P<right>{any_of(words.RIGHT, words.RIGHT_MARKS, words.SOUND)})"
+    rf"|(?P<wrong>{any_of(words.WRONG, words.WRONG_MARKS, words.UNSOUND)}))"
     rf"|(?P<yes>{any_of(words.YES)})|(?P<no>{any_of(words.NO)}))"
-    rf"(?:[的了]?(?={CLAUSE_END.pattern})|(?= [^a-z])|(?=因为| because))"
+    rf"(?:(?:的{any_of(words.CLAIM_NOUNS)}|[的了])?(?={CLAUSE_END.pattern})|(?= [^a-z])|(?=因为| because))"
 )
 _SUBJECT = any_of(
     set(words.CLAIM_NOUNS) - {"一项", "一个", "项", "one"},
-    ("本题", "此题", "该题", "题目", "题干", "说得", "说的", "句子"),
+    (
+        "本题",
+        "此题",
+        "该题",
+        "这道题",
+        "题目",
+        "题干",
+        "说得",
+        "说的",
+        "句子",
+        "整体",
+        "正确性",
+        "result",
+    ),
 )
 _CUE = re.compile(
     rf"(?P<mark>{MARK}|[故应]选)|(?P<subject>{_SUBJECT})"
-    r"|这是|[Tt]his is|[Ii]t is|[所因][以此],?|应该|故"
+    rf"|(?P<contrast>{any_of(words.CONTRASTS)},?)|{any_of(words.THINKING_VERBS)}"
+    r"|这是|(?:[Tt]his|[Tt]hat|[Ii]t)(?: is|'s)|[所因][以此],?|应该|故|[”\"](?=是)"
+    r"|(?P<sentence>。|(?=\())"
 )
+_CONTRAST = re.compile(any_of(words.CONTRASTS))
+_DISBELIEF = re.compile(rf"不{any_of(words.THINKING_VERBS)}[^,]*\Z")
 _LETTER_AND_VERDICT = re.compile(
     rf"(?<![A-Za-z])([A-Z])[ .:、()]{{0,3}}{any_of(words.RIGHT, words.WRONG)}\)?"
     r"(?![\s,;。]{0,3}\(?[A-Z])"
 )
-_BOTH = re.compile(r" ?(?:[/、或]|还是|or )")
+_BOTH = re.compile(r" ?(?:[/、或]|,?还是|or )")
 _ASKS_FOR_VERDICT = re.compile(r"[,。]?[该这此请][^,。]{0,8}(?:是否|正确|对)[^,。]*\Z|吗\Z")
 _CLAUSE = re.compile(r"[^\n。!?,;]{2,120}")
 _DENIAL = re.compile("[不没未无]|非(?!常)")
@@ -66,6 +84,8 @@ def _verdict_at(text: str, position: int, rule: Rule) -> Statement | None:
     positive = bool(found["yes"]) or (
         not found["no"] and bool(found["negated"]) == bool(found["wrong"])
     )
+    if _DISBELIEF.search(sentence_before(text, found.start("verdict"))):
+        positive = not positive
     return Statement(TRUE if positive else FALSE, rule, *found.span("verdict"))
 
 
@@ -73,20 +93,27 @@ def _worded(text: str) -> Iterator[Statement]:
     if opening := _verdict_at(text, first_word(text), Rule.OPENING):
         yield opening
     for cue in scan(_CUE, text):
-        if cue["mark"]:
-            rule = Rule.MARKED
-        elif not cue["subject"]:
-            rule = Rule.PASSING if cue[0] == "应该" else Rule.ANALYSED
-        elif concludes(text, cue.start()):
-            rule = Rule.CONCLUDED
-        else:
-            rule = Rule.OPENING if cue.start() < 8 else Rule.PASSING
-        found = _verdict_at(text, cue.end(), rule)
+        found = _verdict_at(text, cue.end(), _rule_of(text, cue))
         if found and (worded := as_worded(text, cue.start(), found)):
             yield worded
     last_line = text.rstrip().rfind("\n")
     if last_line > 0 and (closing := _verdict_at(text, last_line, Rule.PASSING)):
         yield closing
+
+
+def _rule_of(text: str, cue: re.Match[str]) -> Rule:
+    if cue["mark"]:
+        return Rule.MARKED
+    lead_in = sentence_before(text, cue.start())
+    in_first_sentence = first_word(text) + len(lead_in) >= cue.start()
+    # In "前半句正确，但整体错误" the second half is the verdict.
+    if in_first_sentence and (cue["contrast"] or (cue["subject"] and _CONTRAST.search(lead_in))):
+        return Rule.OPENING
+    if not cue["subject"]:
+        return Rule.PASSING if cue[0] == "应该" else Rule.ANALYSED
+    if concludes(text, cue.start()):
+        return Rule.CONCLUDED
+    return Rule.OPENING if cue.start() < 8 else Rule.PASSING
 
 
 def _lettered(text: str, options: Options) -> Iterator[Statement]:
@@ -110,12 +137,16 @@ def _restated(text: str, question: str) -> Iterator[Statement]:
     claim = re.split("[,。:]", _ASKS_FOR_VERDICT.sub("", question.rstrip("?。() \n")))[-1]
     predicate = claim.partition("是否")[2]
     wanted = _content(predicate if len(predicate) >= _FEWEST_SHARED else claim)
-    if len(wanted) < _FEWEST_SHARED or question.strip() in text:
+    point = _content(claim[-_FEWEST_SHARED:])
+    if question.strip() in text:
         return
     is_first = True
     for clause in scan(_CLAUSE, text):
         said = clause[0]
-        if "是否" in said or len(wanted & _content(said)) < _SHARED * len(wanted):
+        shared = wanted & _content(said)
+        # The subject may be left out, but not the claim's last words, which are its point.
+        repeats = len(shared) >= max(_FEWEST_SHARED, _SHARED * len(wanted)) and point <= shared
+        if "是否" in said or not (repeats or _gives_predicate(said, predicate)):
             continue
         agrees = len(_DENIAL.findall(said)) % 2 == len(_DENIAL.findall(claim)) % 2
         found = Statement(TRUE if agrees else FALSE, Rule.RESTATED, *clause.span())
@@ -123,6 +154,14 @@ def _restated(text: str, question: str) -> Iterator[Statement]:
         if worded and (is_first or concludes(text, found.end)):
             is_first = False
             yield worded
+
+
+def _gives_predicate(said: str, predicate: str) -> bool:
+    """Whether the clause begins with the verb that was asked about, or ends in all that was asked."""
+    bare = _DENIAL.sub("", said).strip(" 的")
+    return min(len(bare), len(predicate)) > 1 and (
+        bare[:2] == predicate[:2] or bare.endswith(predicate)
+    )
 
 
 def _content(text: str) -> set[str]:

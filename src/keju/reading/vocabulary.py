@@ -15,7 +15,7 @@ TRADITIONAL = _words(
     "結结 論论 綜综 總总 計计 額额 萬万 億亿 兩两 負负 點点 釋释 這这 個个 斷断 無无 沒没 當当 "
     "適适 準准 並并 約约 於于 體体 請请 設设 則则 們们 認认 覺觉 實实 陳陈 觀观 佈布 條条 僅仅 "
     "號号 幣币 貳贰 參参 陸陆 來来 過过 還还 嗎吗 裡里 現现 滿满 屬属 較较 極极 會会 後后 開开 "
-    "關关 係系 數数 歉歉 慮虑 據据 從从 給给 剛刚 見见 貼贴 辦办 詳详 夠够 樣样 據据"
+    "關关 係系 數数 歉歉 慮虑 據据 從从 給给 剛刚 見见 貼贴 辦办 詳详 夠够 樣样"
 )
 
 # What is set aside.
@@ -24,57 +24,67 @@ REASONING_OPENERS = _words("◁think▷ [think] <|channel|>analysis <|begin_of_t
 REASONING_CLOSERS = _words("◁/think▷ [/think] <|channel|>final<|message|> <|end_of_thought|>")
 ANSWER_ENDS = _words("<eoa> </answer>")
 TURN_ENDS = _words("</s> <|endoftext|> <|end|> <|user|> <|im_end|> <|eot_id|>")
-NEW_QUESTION_HEADS = _words("下一题 下一个问题 题目 问题 问 例题 习题 question q human user 用户")
+NEW_QUESTION_HEADS = _words(
+    "下一题 下一个问题 题目 问题 问 例题 习题 question q human user 用户 instruction"
+)
+# What a prompt's format example has where the answer goes.
+TEXT_SLOTS = _words("你的回答 <your~answer>")
+SLOTS = _words("选项字母 正确或错误 数值 <letter> <letters> <true~or~false> <number>")
 QUESTION_WORDS = _words("下列 以下 下面 哪 which")
 
 # What introduces an answer.
-ANSWER_NOUNS = _words("答案 answer answers")
+ANSWER_NOUNS = _words("答案 答~案 正解 answer answers ans")
+BOXES = _words(r"\boxed \fbox <|begin_of_box|>")
 # Whatever one of these leads to is named as the answer, if only in passing.
 SINGLING_OUT = _words("只有 仅有 而是 倾向于 only")
-ANSWER_LABELS = _words("答 解答 回答 结论 判断 判断结果 选项 选择 final")
+ANSWER_LABELS = _words("答 解答 回答 结论 判断 判断结果 选项 选择 final choice option assistant")
 TEXT_LABELS = _words(
     "答 回答 译文 翻译 翻译结果 修改后 改正后 修改后的句子 正确的句子 正确句子 translation"
 )
 EXPLANATION_LABELS = _words(
     "解析 解释 答案解析 理由 分析 说明 原因 详解 注 注释 explanation reason reasoning note"
 )
-CHOOSING_VERBS = _words("选 选择 选出 choose select pick go~with")
+CHOOSING_VERBS = _words("选 选择 选出 choose select pick go~with i'd~say")
 CHOOSERS = _words("故 应 应该 应当 本题 此题 该题 这题 我 我会 则 只能 要 i i~would i'd i~will we")
 OPTION_NOUNS = _words("选项 选择 option options choice choices")
 CLAIM_NOUNS = _words(
     "说法 做法 理解 叙述 表述 描述 陈述 判断 判断题 观点 命题 论述 这句话 该句 一项 一个 项 "
     "statement statements claim one"
 )
-LINKS = _words("是 为 即 有 包括 如下 选 选择 : = → is are be")
+LINKS = _words("是 为 即 有 包括 如下 选 选择 : = → is 's are be")
 FILLERS = _words(
-    "应该 应当 应 就 则 也 都 均 只 还 仍 仍然 依然 确实 显然 其实 必然 一定 可能 大概 最 很 分别 "
-    "才 修改 更正 改 should would must will likely most probably indeed therefore thus clearly also "
+    "应该 应当 应 就 则 也 都 均 只 还 仍 仍然 依然 确实 显然 其实 必然 一定 可能 大概 最 更 很 分别 "
+    "当然 无疑 才 修改 更正 改 should would must will likely most probably indeed therefore thus clearly also "
     "actually both all"
 )
 CONCLUSIONS = _words("因此 所以 故 可见 由此 结论 therefore thus hence so finally")
 SUMMARIES = _words("综上 总之 综合 最终 总结 in~conclusion in~summary overall")
 CORRECTIONS = _words(
     "等等, 等一下 不对, 不对。 不对! 更正 纠正 修正 改为 改选 重新 抱歉 对不起 搞错 弄错 看错 算错 "
-    "说错 再想 仔细想 wait actually correction sorry on~second~thought"
+    "说错 再想 仔细想 hmm no, wait actually correction sorry on~second~thought"
 )
 # A statement that follows one of these in its clause is supposed or quoted, not made.
 SUPPOSITIONS = _words(
     "如果 假如 假设 若 要是 例如 比如 示例 格式 形如 有人 误 容易 if suppose e.g. for~example "
     "such~as format"
 )
-HEDGES = _words("可能 似乎 也许 或许 初步 乍看 might may maybe perhaps seems")
+HEDGES = _words("可能 似乎 也许 或许 初步 乍看 初看 有些 有的 网上 might may maybe perhaps seems")
 REFUSALS = _words(
     "无法判断 无法确定 无法回答 不能确定 不确定 不知道 无正确 没有正确 不存在 都不 均不 "
-    "none cannot can't"
+    "无解 无法计算 请提供 请补充 none cannot can't"
 )
 
 # Options.
-ALL_OPTIONS = _words("全选 全部 所有 均正确 都正确 都对 all~of~the~above all~of~them")
-JOINERS = _words("、 , ; & + 和 与 及 以及 还有 and")
-ALTERNATIVES = _words("或 或者 还是 or")
+ALL_OPTIONS = _words("全选 全部 所有 均正确 都正确 都对 都是 all~of~the~above all~of~them")
+# A verdict on one of these falls on every option that has none of its own.
+THE_REST = _words("其他 其它 其余 另外 所有 全部 以上 上述 四个 四项 the~others the~other~options")
+EXCEPTING = _words("除 除了 except")
+JOINERS = _words("、 , ; & + | 和 与 及 以及 还有 and")
+ALTERNATIVES = _words("或 或者 或是 或者是 还是 也可能是 也可以是 or")
 # A capital before one of these is part of a term, such as B超.
 TERM_ENDINGS = _words(
-    "公司 企业 银行 型 类 级 区 市 县 省 国 村 地 超 股 族 点 组 先生 女士 某 细胞 淋巴 端 盘 语言"
+    "公司 企业 银行 型 类 级 区 市 县 省 国 村 地 超 股 族 点 组 先生 女士 某 细胞 淋巴 端 盘 语言 "
+    "站 两点 两地 两球"
 )
 # English words that may follow the letter A or I; before any other it is an article or a pronoun.
 AFTER_A_LETTER = _words("is are was and or because since as seems would only")
@@ -84,17 +94,26 @@ RIGHT = _words("正确 对 准确 无误 没错 没有错 成立 属实 恰当 �
 WRONG = _words("错误 错 有误 不妥 incorrect wrong false inaccurate untrue")
 FITTING = _words(
     "符合题意 符合题目 符合要求 符合 合题意 当选 入选 应选 可选 合适 最佳 贴切 "
-    "best appropriate suitable"
+    "最好 best appropriate suitable"
 )
 UNFITTING = _words("排除 不选 不当选 不符 无关")
 REJECTING_VERBS = _words("排除 不选 不是 而非 eliminate exclude rule~out")
-NEGATIONS = _words("不 不是 并非 非 不太 不够 不完全 不一定 不能 不算 not isn't")
-DEGREES = _words("完全 基本 基本上 大致 大体 并 completely entirely basically")
+NEGATIONS = _words("不 不是 不是很 并非 非 不太 不够 不完全 不一定 不能 不算 not isn't")
+DEGREES = _words(
+    "完全 基本 基本上 大致 大体 并 有些 有点 通常 一般 在一定程度上 completely entirely basically"
+)
 RIGHT_MARKS = _words("√ ✓ ✔ ✅")
 WRONG_MARKS = _words("× ✗ ✘ ❌")
+# These are verdicts only on the claim of a true/false question.
+SOUND = _words("没有问题 没问题 真命题 真的 可信 严谨")
+UNSOUND = _words("有问题 存在问题 存在错误 有错误 假命题 假的 片面 过于绝对 太绝对 误解 站不住脚")
+THINKING_VERBS = _words("认为 觉得 判断为 可以说 能说")
+CONTRASTS = _words("但 但是 不过 然而 but however")
 # These are verdicts only when they stand alone.
-YES = _words("是 是的 是~的 对的 真 yes t y")
-NO = _words("否 不 不是 不是的 假 没有 no f n x")
+YES = _words("是 是的 是~的 对的 真 肯定 可以 能 会 确实 确实如此 同意 yes t y")
+NO = _words(
+    "否 不 不是 不是的 假 没有 否定 不可以 不能 不会 不一定 未必 不同意 并非如此 不是这样 no f n x"
+)
 # A question with one of these in its last sentence asks for the option that is wrong.
 ASKS_FOR_WRONG = _words(
     "错误 不正确 有误 不对 不准确 不恰当 不合理 不当 不妥 不符 不成立 不属于 不包括 不能 不是 "
@@ -102,7 +121,9 @@ ASKS_FOR_WRONG = _words(
 )
 
 # Numbers.
-RESULT_NOUNS = _words("结果 金额 result")
+RESULT_NOUNS = _words("结果 金额 数额 价值 result")
+# What follows one of these checks or breaks down a result, and is not a new one.
+DIGRESSIONS = _words("其中 验算 验证 检验 check verify of~which")
 TOTALS = _words("结果 result 总金额 总额 总数 总计 共计 合计 总共 一共 共 总价值 total")
 NUMBER_LINKS = _words(
     "为 是 等于 得 得到 约 达 有 需 需要 共 计 剩 = ≈ \\approx : is are be equals"

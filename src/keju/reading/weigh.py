@@ -12,12 +12,15 @@ NEW_QUESTION = re.compile(
 )
 # A stem and then a list of options is a new question even without a heading.
 _NEW_STEM = re.compile(
-    rf"{at_initial(words.QUESTION_WORDS, '?(')}(?:\?|\( ?\)|{any_of(words.QUESTION_WORDS)}[^\n。?]{{0,40}}[是有]:?)"
+    at_initial(words.QUESTION_WORDS, "?(\n")
+    + rf"(?:\?|\( ?\)|{any_of(words.QUESTION_WORDS)}[^\n。?]{{0,40}}[是有]:?"
+    r"|\n\d{1,3}[.、][^\n]{8,200}+(?=\n))"
     r"[。.]?\s{0,4}\(?A[.:、)][^\n]{1,200}?\s{0,4}\(?B[.:、)]"
 )
 _ANSWER_END = re.compile(any_of(words.ANSWER_ENDS))
 CORRECTION = re.compile(any_of(words.CORRECTIONS))
 _CORRECTION_REACH = 120
+_WEAK_CORRECTION_REACH = 10
 _EXPLAINS = re.compile(rf"[\s。,]{{0,4}}{any_of(words.EXPLANATION_LABELS)}:")
 _OWN_LABEL = re.compile(r"\W*(?:正确的?)?(?:答案|Answer|boxed)?[是为]?\W*")
 
@@ -48,8 +51,13 @@ def _end_of_own_answer(text: str, ordered: list[Statement]) -> int:
 
 
 def _replaces(text: str, earlier: Statement, later: Statement) -> bool:
-    reach = max(earlier.end, later.start - _CORRECTION_REACH)
-    if later.rule >= Rule.PASSING and CORRECTION.search(text, reach, later.start):
+    is_one_phrase = earlier.answer is None or earlier.rule >= Rule.PASSING
+    if is_one_phrase and earlier.start < later.start < earlier.end:
+        return later.rule > earlier.rule  # It is only a part of the earlier one.
+    # A weak statement corrects another only at once, as in "不对，是B".
+    reach = _CORRECTION_REACH if later.rule >= Rule.PASSING else _WEAK_CORRECTION_REACH
+    corrects = CORRECTION.search(text, max(earlier.end, later.start - reach), later.start)
+    if corrects and (later.rule >= Rule.PASSING or later.rule is Rule.RESTATED):
         return True
     if earlier.rule is later.rule is Rule.MARKED and _EXPLAINS.match(text, earlier.end):
         # An explanation may speak of other answers; only its conclusion is a new one.
