@@ -43,10 +43,14 @@ class PairedTally:
 
     def add(self, attempts_a: Sequence[Attempt], attempts_b: Sequence[Attempt]) -> None:
         """Count one question, unless the metric leaves it out for either model."""
-        sides = pattern_of(self._metric, attempts_a), pattern_of(self._metric, attempts_b)
-        if all(sides):
-            joint = [((side, key), value) for side in (0, 1) for key, value in sides[side]]
-            self._tally.add(tuple(joint), attempts_a[0].question.cluster)
+        a, b = pattern_of(self._metric, attempts_a), pattern_of(self._metric, attempts_b)
+        if a and b:
+            self.add_alike(a, b, attempts_a[0].question.cluster)
+
+    def add_alike(self, a: Pattern, b: Pattern, cluster: str | None, count: int = 1) -> None:
+        """Count questions that have the same statistics, already worked out."""
+        joint = [((side, key), value) for side, each in enumerate((a, b)) for key, value in each]
+        self._tally.add(tuple(joint), cluster, count)
 
     def difference(self) -> Difference:
         n, units = self._tally.questions().total(), self._tally.units()

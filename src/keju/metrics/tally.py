@@ -23,11 +23,12 @@ class Tally:
         self._clustered: dict[Pattern, int] = {}
         self._clusters: dict[str, Pattern] = {}
 
-    def add(self, pattern: Pattern, cluster: str | None) -> None:
+    def add(self, pattern: Pattern, cluster: str | None, count: int = 1) -> None:
         counts = self._clustered if cluster else self._alone
-        counts[pattern] = counts.get(pattern, 0) + 1
+        counts[pattern] = counts.get(pattern, 0) + count
         if cluster:
-            self._clusters[cluster] = _merged(self._clusters.get(cluster, ()), pattern)
+            for _ in range(count):
+                self._clusters[cluster] = _merged(self._clusters.get(cluster, ()), pattern)
 
     def questions(self) -> Counter[Pattern]:
         return Counter(self._alone) + Counter(self._clustered)

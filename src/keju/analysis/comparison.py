@@ -1,0 +1,134 @@
+"""What a comparison comes to. These types and their JSON are public."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from keju.core.estimate import Estimate
+from keju.core.text import Words
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """A run's score on the shared questions, and the best and worst rank that it could hold.
+
+    `label` is the model's name, with whatever tells it from other runs of that model.
+    """
+
+    id: str
+    model: str
+    label: str
+    score: Estimate
+    rank: tuple[int, int]
+    complete: bool
+
+    def to_json(self) -> dict[str, Any]:
+        names = {"id": self.id, "model": self.model, "label": self.label}
+        return {**names, **self.score.to_json(), "rank": [*self.rank], "complete": self.complete}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair:
+    """Run `a` minus run `b`. For a tie, `questions_needed` would show a gap of this size."""
+
+    a: str
+    b: str
+    n: int
+    difference: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    p_adjusted: float | None
+    questions_needed: int | None = None
+
+    @property
+    def differs(self) -> bool:
+        return self.p_adjusted is not None and self.p_adjusted < LEVEL
+
+    @property
+    def gap(self) -> Estimate:
+        return Estimate(self.difference, self.low, self.high, self.n)
+
+    def seen_from(self, run_id: str) -> "Pair":
+        """The same pair with this run as `a`."""
+        if run_id == self.a:
+            return self
+        gap, low, high = (x and -x for x in (self.difference, self.high, self.low))
+        return replace(self, a=self.b, b=self.a, difference=gap, low=low, high=high)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"differs": self.differs}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceGap:
+    """A slice on which two runs really differ. `against_overall`: the one behind overall leads."""
+
+    facet: str
+    value: str
+    pair: Pair
+    against_overall: bool
+
+    def to_json(self) -> dict[str, Any]:
+        where = {"facet": self.facet, "value": self.value}
+        return where | self.pair.to_json() | {"against_overall": self.against_overall}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """Runs on the `n` questions that they all share. `runs` and `pairs` keep the order given.
+
+    `signature_differences` maps a part of the signature to each run's value of it. Over several
+    tasks the score is their mean, and `areas` and `tasks` hold a comparison for each.
+    """
+
+    name: str
+    title: Words = field(repr=False)
+    metric: str
+    metric_title: Words = field(repr=False)
+    higher_is_better: bool = field(repr=False)
+    is_share: bool = field(repr=False)
+    n: int
+    verdict: Words
+    runs: Sequence[Standing] = field(repr=False)
+    pairs: Sequence[Pair] = field(repr=False)
+    slices: Sequence[SliceGap] = field(default=(), repr=False)
+    signature_differences: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    notes: Sequence[Words] = field(default=(), repr=False)
+    areas: Sequence["Comparison"] = field(default=(), repr=False)
+    tasks: Sequence["Comparison"] = field(default=(), repr=False)
+
+    @property
+    def ranked(self) -> list[Standing]:
+        """The best first."""
+        sign = -1 if self.higher_is_better else 1
+        return sorted(self.runs, key=lambda r: (r.score.value is None, sign * (r.score.value or 0)))
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {run.id: run.label for run in self.runs}
+
+    def pair(self, a: str, b: str) -> Pair:
+        """`a` minus `b`, by their whole ids."""
+        for pair in self.pairs:
+            if {pair.a, pair.b} == {a, b}:
+                return pair.seen_from(a)
+        raise KeyError((a, b))
+
+    def to_json(self) -> dict[str, Any]:
+        document = {
+            "name": self.name,
+            "metric": self.metric,
+            "higher_is_better": self.higher_is_better,
+            "n": self.n,
+            "verdict": self.verdict.en,
+            "runs": [run.to_json() for run in self.runs],
+            "pairs": [pair.to_json() for pair in self.pairs],
+            "slices": [gap.to_json() for gap in self.slices],
+            "signature_differences": {k: dict(v) for k, v in self.signature_differences.items()},
+            "warnings": [note.en for note in self.notes],
+        }
+        parts = {"areas": self.areas, "tasks": self.tasks}
+        return document | {k: [each.to_json() for each in v] for k, v in parts.items() if v}

@@ -1,0 +1,51 @@
+"""Figures and lists as they stand in a verdict."""
+
+from collections.abc import Sequence
+
+from keju.core.estimate import Estimate
+from keju.core.text import Words
+
+
+def points(value: float | None, is_share: bool = True) -> str:
+    return f"{100 * (value or 0):.1f}" if is_share else f"{value or 0:.2f}"
+
+
+def share(value: float | None) -> str:
+    return f"{points(value)}%"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return "–"
+    # Rounding must not carry a p across the level that decides the verdict.
+    return "<0.001" if p < 0.001 else f"{min(p, 0.049) if p < 0.05 else p:.3f}"
+
+
+def gap_of(gap: Estimate, p: float | None, is_share: bool = True) -> Words:
+    """Such as "3.2 points (95% interval 1.0 to 5.4, p = 0.004)", with the sign taken off."""
+    sign = -1 if (gap.value or 0) < 0 else 1
+    size, unit = points(abs(gap.value or 0), is_share), Words(" points", " 分")
+    en, zh = [], []
+    if gap.low is not None and gap.high is not None:
+        low, high = (points(x, is_share) for x in sorted((sign * gap.low, sign * gap.high)))
+        en.append(f"95% interval {low} to {high}")
+        zh.append(f"95% 区间 {low} 至 {high}")
+    stated = f"p = {p_value(p)}".replace("= <", "< ")
+    return Words(
+        f"{size}{unit.en * is_share} ({', '.join([*en, stated])})",
+        f"{size}{unit.zh * is_share}（{'，'.join([*zh, stated])}）",
+    )
+
+
+def listed(names: Sequence[str], most: int = 4) -> Words:
+    if len(names) > most:
+        head, more = names[: most - 1], len(names) - most + 1
+        return Words(
+            f"{', '.join(head)} and {more} others", f"{'、'.join(head)} 等 {len(names)} 个"
+        )
+    return Words(" and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])), "、".join(names))
+
+
+def joined(*sentences: Words | None) -> Words:
+    said = [each for each in sentences if each]
+    return Words(" ".join(each.en for each in said), "".join(each.zh for each in said))
