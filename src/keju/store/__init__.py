@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Self
 
 from keju.core.home import home
+from keju.store.audits import Audit, Audits, Measure
 from keju.store.database import Database
 from keju.store.questions import QuestionSets
 from keju.store.records import Asked, Exchange, NewRecord, Records
@@ -13,7 +14,9 @@ from keju.store.spec import RunSpec, SuiteSpec
 
 __all__ = [
     "Asked",
+    "Audit",
     "Exchange",
+    "Measure",
     "NewRecord",
     "NewReply",
     "Run",
@@ -32,6 +35,7 @@ class Store:
         self.replies = Replies(self.database)
         self.runs = Runs(self.database)
         self.records = Records(self.database, self.questions)
+        self.audits = Audits(self.database)
 
     def __enter__(self) -> Self:
         return self
