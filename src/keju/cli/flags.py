@@ -89,14 +89,19 @@ def _flag(spec: Field[Any], heading: str) -> inspect.Parameter:
 
 
 class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (each for each in self.params if each.param_type_name == "argument")
+        return ["[OPTIONS]", *(each.metavar or str(each.name).upper() for each in arguments)]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         """Under headings, as rich's help would be, without the time that importing rich takes."""
         sections = defaultdict(list)
         for parameter in self.get_params(ctx):
             if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
                 heading = getattr(parameter, "rich_help_panel", None)
-                sections[heading if isinstance(heading, str) else usual].append(record)
+                if parameter.param_type_name == "argument":
+                    heading, record = "Arguments", (record[0].split()[0], record[1])
+                sections[heading if isinstance(heading, str) else "Options"].append(record)
         for heading, records in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(records)

@@ -44,7 +44,7 @@ def present(
 
 
 def export_answers(store: Store, evaluation: Evaluation, output: Path | None) -> None:
-    """To `output`; without one, only the runs that have no score, since answers are all they give."""
+    """With no `output`, only the runs without a score, since answers are all that they give."""
     runs = store.runs.named([run.id for run in evaluation.runs if output or not run.headline.n])
     if runs:
         path = output or store.folder / "exports" / f"{runs[0].id}.jsonl"

@@ -26,7 +26,7 @@ def say(*parts: Cell, style: str = "") -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numeric: str = "") -> None:
-    """`numeric` has a > for each column that holds numbers, and any other character for the rest."""
+    """`numeric` has a > for each column of numbers, and any other character for the rest."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, align in zip(header, numeric.ljust(len(header)), strict=False):
         grid.add_column(text(name), justify="right" if align == ">" else "left", overflow="fold")

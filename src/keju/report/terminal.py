@@ -43,10 +43,14 @@ def _show_run(run: RunResult, every_slice: bool) -> None:
     else:
         say("No score: no question has a key that can mark it.")
     say()
+    _show_published(run, benchmark)
+    _show_slices(run, benchmark, every_slice)
+    if run.headline.n:
+        # Said again here, since the slices may have pushed the first table off the screen.
+        metric, score, bounds, n = _headline(run)
+        say(text("Score      ", "bold"), text(f"{score} {bounds}", "bold"), f" {metric}, n = {n}")
     if run.points:
         _show_points(run.points)
-    _show_slices(run, benchmark, every_slice)
-    _show_published(run, benchmark)
     say(text("Outcomes   ", "bold"), outcome_counts(run.outcomes))
     say(text("Usage      ", "bold"), _usage([run.usage]))
     say(text("Signature  ", "bold"), text(run.signature, "dim"))
@@ -73,7 +77,7 @@ def _metric_rows(run: RunResult, benchmark: Benchmark) -> Iterator[list[Cell]]:
         ]
 
 
-def _headline(run: RunResult) -> list[Cell]:
+def _headline(run: RunResult) -> list[str]:
     estimate = run.headline
     return [next(iter(run.metrics)), with_spread(estimate), interval(estimate), f"{estimate.n:,}"]
 
@@ -86,7 +90,6 @@ def _show_points(points: Points) -> None:
         verdict = points.verdict or "no verdict while the run is incomplete"
         style = _VERDICT_STYLES.get(verdict, "bold yellow")
         say(text("Pass mark  ", "bold"), f"{points.pass_mark:g}: ", text(verdict, style))
-    say()
 
 
 def _show_slices(run: RunResult, benchmark: Benchmark, every_slice: bool) -> None:

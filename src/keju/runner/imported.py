@@ -113,7 +113,7 @@ def _require_some(sheets: Sequence[Sheet], strays: Mapping[str, list[Given]], na
         found = [*first.unknown[:3], *(f"task {clip(task, 30)}" for task in islice(strays, 3))]
         raise InputError(
             f"No reply in {name} belongs to a question of {first.paper.task.name}, whose ids are "
-            f"like {', '.join(islice(first.ids, 3))}. The file has: {', '.join(found) or 'nothing'}."
+            f"like {', '.join(islice(first.ids, 3))}. It has: {', '.join(found) or 'nothing'}."
         )
     first.unknown += [
         f"{clip(task, 30)}/{clip(given.id, 30)} ({given.where})"
