@@ -4,13 +4,16 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from keju.banks import kinds
 from keju.banks import lines as look
-from keju.banks.blocks import Block, Part, Seen
+from keju.banks.blocks import Block
 from keju.banks.keys import choice_key, verdict_key
+from keju.banks.seen import Part, Seen
 from keju.core.text import fold_width
 
 _TITLE = re.compile(
-    r"[^。?:]{0,24}?(?:答案|answers?|answer key)(?:[及与和]?(?:解析|详解|评分标准)|表|汇总|速查|部分)?[】\])]?:?",
+    r"[^。?:]{0,24}?(?:答案|answers?|answer key)"
+    r"(?:[及与和]?(?:解析|详解|评分标准)|表|汇总|速查|部分)?[】\])]?:?",
     re.I,
 )
 _KEY = r"[A-H](?:[,、]?[A-H]){0,7}(?![A-Za-z])|[√×✓✔✗✘TFXYN](?![A-Za-z])|正确|错误|[对错]"
@@ -86,9 +89,7 @@ def _asks(seen: list[Seen], index: int) -> bool:
     """Whether a question begins at this line, so that the list of keys is over."""
     if index >= len(seen) or not (number := seen[index].number) or _packed_line(seen[index]):
         return False
-    if look.key_line(number.rest or "-") is not None or re.match(
-        rf"(?:{_KEY})(?:$|\W|解析)", number.rest
-    ):
+    if _is_keyed(number):
         return False
     following = seen[index + 1 : index + 2]
     has_blank = re.search(r"[(（]\s*[)）]|__|[?？]$", number.rest)
@@ -98,12 +99,25 @@ def _asks(seen: list[Seen], index: int) -> bool:
 def _entry(number: int, text: str, declared: str) -> Entry:
     key = look.key_line(text or "-") or text
     explanation = ""
-    if match := look.EXPLANATION_MARK.search(key):
+    if match := look.EXPLANATION_MARK.search(key) or re.search("(?<=[A-H√×对错确误])\t", key):
         key, explanation = key[: match.start()], key[match.end() :]
     return Entry(number, key.strip(), declared, explanation.strip())
 
 
-def _read_list(seen: list[Seen], start: int) -> tuple[list[Entry], int]:
+def _opens_section(seen: list[Seen], index: int, types_asked: set[str]) -> bool:
+    """Whether a heading below some keys is above further questions, and not further keys."""
+    heading = look.heading_of(seen[index].text)
+    below = next((other for other in seen[index + 1 : index + 3] if other.number), None)
+    if not (heading and below and below.number) or _packed_line(below) or _is_keyed(below.number):
+        return False
+    return heading.type not in types_asked or heading.type not in (
+        kinds.FILL_IN,
+        kinds.SHORT,
+        kinds.MIXED,
+    )
+
+
+def _read_list(seen: list[Seen], start: int, types_asked: set[str]) -> tuple[list[Entry], int]:
     """A list's entries, and the position of the first line after it."""
     entries: list[Entry] = []
     declared, numbers, end = "", list[int](), start
@@ -113,6 +127,8 @@ def _read_list(seen: list[Seen], start: int) -> tuple[list[Entry], int]:
             return entries, end
         last = entries[-1] if entries and entries[-1].type == declared else None
         if this.part is Part.HEADING:
+            if entries and _opens_section(seen, index, types_asked):
+                return entries, end
             heading = look.heading_of(this.text)
             declared = heading.type if heading else ""
             continue
@@ -142,8 +158,14 @@ def _read_list(seen: list[Seen], start: int) -> tuple[list[Entry], int]:
     return entries, len(seen)
 
 
+def _is_keyed(number: look.Number) -> bool:
+    """Whether a key follows the number."""
+    marked = look.key_line(number.rest or "-") is not None
+    return marked or bool(re.match(rf"(?:{_KEY})(?:$|\W|解析)", number.rest))
+
+
 def _is_entry(number: look.Number, last: Entry | None) -> bool:
-    if look.key_line(number.rest or "-") or re.match(rf"(?:{_KEY})(?:$|\W|解析)", number.rest):
+    if _is_keyed(number):
         return True
     return number.style == "plain" and (last is None or number.value == last.number + 1)
 
@@ -153,14 +175,17 @@ def split_off_lists(seen: list[Seen]) -> list[tuple[list[Seen], list[Entry]]]:
     stretches: list[tuple[list[Seen], list[Entry]]] = []
     start = index = 0
     asked = False
+    types_asked: set[str] = set()
     while index < len(seen):
         if asked and _opens_list(seen, index):
             # A heading just above the list belongs to it.
             first = index - (seen[index - 1].part is Part.HEADING and index > start)
-            entries, end = _read_list(seen, first)
+            entries, end = _read_list(seen, first, types_asked)
             if entries and end > index:
                 stretches.append((seen[start:first], entries))
-                start, index = end, end - 1
+                start, index, types_asked = end, end - 1, set()
+        elif seen[index].part is Part.HEADING and (heading := look.heading_of(seen[index].text)):
+            types_asked.add(heading.type)
         asked = asked or seen[index].number is not None
         index += 1
     return [*stretches, (seen[start:], [])]

@@ -6,8 +6,8 @@ from keju.banks import kinds
 from keju.banks.cells import listed
 from keju.banks.codings import Codings, digits_of
 from keju.banks.draft import PICTURE, Draft
-from keju.banks.keys import choice_key, verdict_key
-from keju.banks.stems import BLANK, is_verdict_pair
+from keju.banks.keys import choice_key, is_verdict_pair, verdict_key
+from keju.banks.leaks import BLANK
 from keju.banks.validation import checked
 from keju.core.matching import letters_only, match_form
 from keju.core.question import FALSE, FORM_FACET, SHORT_ANSWER, TRUE, Key, Kind, Question, Skipped
@@ -17,6 +17,7 @@ _LONGEST_FILL_IN = 30
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _POINTS = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?)\s*分?")
 _LETTER_THEN_WORDS = re.compile(r"\(?([A-L]+)\s*(?:[.、:,;。()]\s*|\s|(?=[^\x00-\x7f]))(.+)", re.S)
+_VERDICT_THEN_REASON = re.compile(r"(?:正确|错误|[对错√×])[，,。；;（(\s]")
 _ANSWER_WORD = re.compile(r"^(?:答|解|答案|参考答案)\s*[:：]\s*")
 _NUMBERED_BLANK = re.compile(r"[(（]\d[)）]|[①-⑩]|第[一二三四五六\d]空[:：]?")
 Parts = tuple[tuple[str, ...], ...]
@@ -70,6 +71,8 @@ def _verdict(draft: Draft, codings: Codings) -> str:
     if draft.options:
         letter = _letters(draft, codings)
         return verdict_key(draft.options.get(letter, "")) or letter
+    if (match := _LETTER_THEN_WORDS.fullmatch(fold_width(key))) and (said := verdict_key(match[2])):
+        return said
     if (letter := choice_key(key) or "") in ("A", "B"):
         codings.notes.warn("True/false keys A and B have no options; A is read as true.")
         return TRUE if letter == "A" else FALSE
@@ -96,7 +99,8 @@ def _blanks(draft: Draft) -> Parts:
 def _without_options(draft: Draft, declared: str, codings: Codings) -> tuple[Kind, Parts]:
     key = draft.key
     if declared not in (kinds.FILL_IN, kinds.SHORT, kinds.NUMBER):
-        if verdict_key(key) or (key in ("0", "1", "2") and codings.are_verdicts(draft)):
+        reasoned = _VERDICT_THEN_REASON.match(key) and not re.search("[?？]", draft.stem)
+        if verdict_key(key) or reasoned or (key in ("0", "1", "2") and codings.are_verdicts(draft)):
             return Kind.TRUEFALSE, ((_verdict(draft, codings),),)
         letters = choice_key(key) or ""
         lettered = letters and letters[-1] <= "H" and (len(letters) == 1 or not key.islower())
@@ -105,7 +109,9 @@ def _without_options(draft: Draft, declared: str, codings: Codings) -> tuple[Kin
     is_number = _NUMBER.fullmatch(key) and not declared and not BLANK.search(draft.stem)
     if declared == kinds.NUMBER or is_number:
         return Kind.NUMBER, ((key,),) if key else ()
-    prose = _ANSWER_WORD.match(key) or (len(key) > _LONGEST_FILL_IN and not listed(key))
+    is_sentence = key.endswith("。") and len(key) > 5 and not BLANK.search(draft.stem)
+    is_long = len(key) > _LONGEST_FILL_IN and not listed(key)
+    prose = _ANSWER_WORD.match(key) or is_sentence or is_long
     if declared == kinds.SHORT or (prose and declared != kinds.FILL_IN):
         draft.facets[FORM_FACET] = SHORT_ANSWER
         answer = _ANSWER_WORD.sub("", key or "\n".join(draft.blanks))
@@ -113,14 +119,27 @@ def _without_options(draft: Draft, declared: str, codings: Codings) -> tuple[Kin
     return Kind.OPEN, _blanks(draft) if key or draft.blanks else ()
 
 
+def _is_an_order(draft: Draft) -> bool:
+    """The key BCA, which names every option out of turn, is no choice of all three."""
+    if not len(draft.key) >= len(draft.options) > 2:
+        return False
+    letters = re.findall("[A-L]", draft.key)
+    unsorted = letters != sorted(letters) == list(draft.options)
+    return unsorted and bool(re.search("顺序|排序|排列|步骤|依次", draft.stem))
+
+
 def _kind_and_parts(draft: Draft, codings: Codings) -> tuple[Kind, Parts]:
     declared, options = draft.type, draft.options
     if declared and declared not in kinds.TYPES:
         declared = codings.type_of_code(declared)
-    if declared in (kinds.FILL_IN, kinds.SHORT) and options and not draft.key:
-        # Import templates put a fill-in question's answers in the option columns.
-        if len(options) < 2 or len(options) == len(BLANK.findall(draft.stem)):
-            draft.blanks, draft.options = tuple(options.values()), {}
+    if declared == kinds.ARRANGING or _is_an_order(draft):
+        raise _DefectError("it asks for an order or a matching, which keju cannot mark")
+    # Import templates put a fill-in question's answers in the option columns.
+    is_open = declared in (kinds.FILL_IN, kinds.SHORT) and options and not draft.key
+    if is_open and len(options) in (1, len(BLANK.findall(draft.stem))):
+        draft.blanks, draft.options = tuple(options.values()), {}
+    if declared == kinds.TRUEFALSE and list(map(verdict_key, options.values())) == [TRUE]:
+        options = draft.options = {}
     if is_verdict_pair(options) or (declared == kinds.TRUEFALSE and not options):
         return Kind.TRUEFALSE, ((_verdict(draft, codings),),) if draft.key else ()
     if not draft.options:

@@ -12,7 +12,7 @@ from keju.banks.columns import assigned_roles
 from keju.banks.draft import Draft, Notes
 from keju.banks.passes import Pass
 from keju.banks.sources import Placed, Source, open_source
-from keju.banks.stems import Tidier
+from keju.banks.tidying import Tidier
 from keju.banks.validation import checked
 from keju.core.errors import InputError, unknown_name
 from keju.core.options import BankOptions

@@ -2,47 +2,24 @@
 
 import re
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
 from keju.banks import kinds
 from keju.banks import lines as look
 from keju.banks.draft import Line
 from keju.banks.keys import choice_key, verdict_key
+from keju.banks.leaks import TICK
 from keju.banks.lines import Heading, Number
 from keju.banks.options import LABELS, split_options
+from keju.banks.seen import Part, Seen
 
 _LOOKAHEAD = 40
-_RULE = re.compile(r"[-=_*—─~]{2,}[\w ]{0,12}[-=_*—─~]*(?<![_\u4e00-\u9fff])|[_—]{8,}")
 _OWN_KEY = re.compile(
     r"[(（]\s*(?:[A-HＡ-Ｈ][A-H\s,，、]{0,12}|[√×✓✔✗✘对错TFXx]|正确|错误)\s*[)）]|[√×✓✔✗✘]$|答案[:：】]"
 )
 _ENDS_IN_KEY = re.compile(r"(?:[(（]\s*(?:[√×✓✔✗✘对错]|正确|错误)\s*[)）]。?|[√×✓✔✗✘]|\t[A-H]+)$")
 _ASKS = re.compile(r"[(（]\s*[)）]|__|[?？]$")
-
-
-class Part(Enum):
-    """What a line is, and so which part of a question is being read."""
-
-    TEXT = auto()
-    OPTION = auto()
-    KEY = auto()
-    EXPLANATION = auto()
-    FIELD = auto()
-    HEADING = auto()
-    GROUP = auto()
-    RULE = auto()
-
-
-@dataclass(slots=True)
-class Seen:
-    """A line, with all that can be told from it alone."""
-
-    line: Line
-    text: str
-    after_gap: bool
-    part: Part = Part.TEXT
-    label: str = ""
-    number: Number | None = None
+_INSTRUCTS = re.compile("每小?题|每一?道|选项|备选|答题|考题")
+_OPENS_A_CASE = re.compile("患[者儿]|[男女]性?[，,]|某|[^，,]{1,2}某")
 
 
 @dataclass(slots=True)
@@ -70,53 +47,6 @@ class Block:
     @property
     def complete(self) -> bool:
         return bool(self.label or self.keyed)
-
-
-def _see(line: Line, after_gap: bool) -> Seen:
-    text = line.text.strip()
-    seen = Seen(line, text, after_gap)
-    if label := look.option_label(text):
-        seen.part, seen.label = Part.OPTION, label
-    elif (key := look.key_line(text)) is not None:
-        seen.part, seen.text = Part.KEY, key
-    elif (explanation := look.explanation_line(text)) is not None:
-        seen.part, seen.text = Part.EXPLANATION, explanation
-    elif look.field_line(text):
-        seen.part = Part.FIELD
-    elif look.group_start(text):
-        seen.part = Part.GROUP
-    elif _RULE.fullmatch(text):
-        seen.part = Part.RULE
-    else:
-        seen.number = look.number_of(text)
-    if seen.part in (Part.TEXT, Part.OPTION) and look.heading_of(text):
-        if not seen.label or text[1:].lstrip().startswith("型"):
-            seen.part, seen.number, seen.label = Part.HEADING, None, ""
-    return seen
-
-
-def see_lines(lines: list[Line]) -> list[Seen]:
-    seen: list[Seen] = []
-    after_gap = False
-    for line in lines:
-        if line.text.strip():
-            seen.append(_see(line, after_gap))
-        elif line.beside and line.beside.key:
-            seen.append(Seen(line, line.beside.key, after_gap, Part.KEY))
-        after_gap = not line.text.strip()
-    for index, this in enumerate(seen):
-        # "A cat…" and "A 型血…" are options only if a B follows.
-        if this.label == "A" and not look.option_label(this.text, strict=True):
-            following = seen[index + 1 : index + 4]
-            marked_next = following and following[0].label == "A"
-            has_b = any(other.label == "B" for other in following) or split_options(this.text)[1]
-            if marked_next or not has_b:
-                this.part, this.label = Part.TEXT, ""
-        elif this.part is Part.TEXT and look.loose_label(this.text) == "A":
-            following = seen[index + 1 : index + 2]
-            if following and look.loose_label(following[0].text) == "B":
-                this.part, this.label = Part.OPTION, "A"
-    return seen
 
 
 def _inline_label(text: str) -> str:
@@ -233,27 +163,13 @@ class Cutter:
         if block is self.group:
             return bool(block.label or (block.body and not rest)) and self._is_question(index)
         if block.phase is Part.TEXT:
-            ended = _ENDS_IN_KEY.search(block.body[-1].text.rstrip()) if block.body else None
-            if ended or block.complete:
-                return (
-                    _carries_key(seen)
-                    and not block.label
-                    and bool(ended or not block.number)
-                    or (bool(ended or block.label) and self._has_options(index))
-                )
-            # A title above the first question.
-            is_title = not (block.number or self.blocks[:-1] or _ASKS.search(block.body[0].text))
-            short = len(block.body[-1].text) < 40 and block.body[-1].text[-1] not in "。，,：:；"
-            return is_title and (seen.after_gap or short) and not rest and self._is_question(index)
+            return self._follows_stem(index, block, stands_alone=not rest)
         if block.phase is Part.OPTION:
             if self._has_options(index):
                 return is_last_paragraph or seen.after_gap
-            return (
-                bool(_ENDS_IN_KEY.search(seen.text))
-                and part is not Part.TEXT
-                and "\t" not in seen.text
-                or (block.keyed and part is Part.KEY and seen.after_gap)
-            )
+            if _ENDS_IN_KEY.search(seen.text) and part is not Part.TEXT and "\t" not in seen.text:
+                return True
+            return block.keyed and part is Part.KEY and seen.after_gap
         if part is Part.KEY or self._has_options(index) or _carries_key(seen):
             if block.phase is Part.EXPLANATION and not self._answered_later(position, block):
                 return _carries_key(seen) and bool(_ENDS_IN_KEY.search(seen.text))
@@ -261,6 +177,41 @@ class Cutter:
             starts = (seen.after_gap and is_last_paragraph) or not rest or _ASKS.search(seen.text)
             return bool(starts) or (not is_prose and is_last_paragraph)
         return False
+
+    def _follows_stem(self, index: int, block: Block, stands_alone: bool) -> bool:
+        """Whether a line without a number opens a question below another's running text."""
+        seen, above = self.seen[index], block.body[-1].text.rstrip() if block.body else ""
+        ended = _ENDS_IN_KEY.search(above)
+        if ended or block.complete:
+            if _carries_key(seen) and not block.label and (ended or not block.number):
+                return True
+            return bool(ended or block.label) and self._has_options(index)
+        if not above or block.number or len(self.blocks) > 1 or _ASKS.search(block.body[0].text):
+            return False
+        is_title = seen.after_gap or (len(above) < 40 and above[-1] not in "。，,：:；")
+        return is_title and stands_alone and self._is_question(index)
+
+    def _opens_unmarked_case(self, index: int) -> bool:
+        """In a section of cases, prose between two questions is the next case."""
+        seen, block = self.seen[index], self.current
+        if not self.heading.has_cases or seen.number or len(seen.text) < 12:
+            return False
+        if _INSTRUCTS.search(seen.text) or _ASKS.search(seen.text):
+            return False
+        position = self._ahead(index)[1]
+        if position >= len(self.seen) or not self.seen[position].number:
+            return False
+        if block is None or (block is not self.group and not block.number and not block.complete):
+            return self._is_question(position)
+        answered = block.label and (block.keyed or seen.after_gap) and block is not self.group
+        return bool(
+            answered and (_OPENS_A_CASE.match(seen.text) or self._is_new_prose(index, block))
+        )
+
+    def _is_new_prose(self, index: int, block: Block) -> bool:
+        if block.phase is Part.EXPLANATION or block.explanation:
+            return False
+        return block.phase is Part.KEY or self.seen[index].after_gap
 
     def _answered_later(self, position: int, block: Block) -> bool:
         """Whether options after an explanation are a new question's, and not its comments."""
@@ -275,14 +226,16 @@ class Cutter:
     def _is_short_key(block: Block) -> bool:
         return bool(block.keys and (choice_key(block.keys[0]) or verdict_key(block.keys[0])))
 
-    def _open(self, seen: Seen, number: Number | None) -> Block:
-        group = self.group
+    def _open(self, index: int, number: Number | None) -> Block:
+        seen, group = self.seen[index], self.group
         if group and number:
             if group.covers and self.blocks and self.blocks[-1].group is group:
                 members = sum(block.group is group for block in self.blocks[-30:])
                 group = None if members >= len(group.covers) else group
             elif group.number and number.style == group.number.style:
                 group = None
+        if group and group.label and not group.covers and self._has_options(index):
+            group = None
         self.group = group
         self.current = Block(seen.line.where, self.heading, number, group)
         self.blocks.append(self.current)
@@ -300,6 +253,9 @@ class Cutter:
             block.keys[-1] = f"{block.keys[-1]}\n{text}".strip()
         elif block.phase in (Part.KEY, Part.EXPLANATION, Part.FIELD):
             block.explanation.append(text)
+        elif block.phase is Part.OPTION and self._is_bare_key(index, block):
+            block.keys.append(text)
+            block.keyed, block.phase = True, Part.KEY
         elif block.phase is Part.OPTION and not self._continues_option(block, index):
             block.phase = Part.EXPLANATION
             block.explanation.append(text)
@@ -309,18 +265,26 @@ class Cutter:
         else:
             line = seen.line
             if text != seen.text:
-                line = line._replace(
-                    text=text,
-                    styles=line.styles.rstrip("\0")[: len(line.text.rstrip())][-len(text) :],
-                )
+                end = len(line.text.rstrip())
+                line = line._replace(text=text, styles=line.styles[end - len(text) : end])
             block.body.append(line)
             block.keyed = block.keyed or _carries_key(seen)
             block.label = max(block.label, _inline_label(text))
 
+    def _is_bare_key(self, index: int, block: Block) -> bool:
+        """Letters alone on the line below the options, where no other key follows."""
+        match = re.fullmatch(r"[(（]?\s*([A-H]{1,8})\s*[)）]?", self.seen[index].text)
+        if not match or block.keyed or block is self.group or not choice_key(match[1]):
+            return False
+        return self._ahead(index)[0] not in (Part.KEY, Part.TEXT)
+
     def _ends_block(self, index: int, block: Block) -> bool:
         """A lone 正确 below a statement is its key, unless 错误 stands beside it as an option."""
-        following = self.seen[index + 1 : index + 2]
-        paired = verdict_key(block.body[-1].text) or (following and verdict_key(following[0].text))
+        neighbours = [
+            block.body[-1].text,
+            *(seen.text for seen in self.seen[index + 1 : index + 2]),
+        ]
+        paired = any(verdict_key(TICK.sub("", text)) for text in neighbours)
         return not paired and not block.label
 
     def _continues_option(self, block: Block, index: int) -> bool:
@@ -338,9 +302,11 @@ class Cutter:
             self.blocks.pop()
             self.group = block
         if number and (self._opens_by_number(index, number) or self._is_subquestion(index, number)):
-            self._add_text(self._open(seen, number), index, number.rest)
+            self._add_text(self._open(index, number), index, number.rest)
+        elif self._opens_unmarked_case(index):
+            self._add_text(self._open_group(seen), index, seen.text)
         elif block is None or ((not number or number.doubtful) and self._opens_unnumbered(index)):
-            self._add_text(self._open(seen, None), index, seen.text)
+            self._add_text(self._open(index, None), index, seen.text)
         else:
             if number and not number.doubtful:
                 block.inner = number
@@ -363,7 +329,13 @@ class Cutter:
         if block and block.phase in (Part.KEY, Part.EXPLANATION) and self._is_comment(index, block):
             self._add_text(block, index, seen.text)
             return
-        if block is None or (seen.label == "A" and self._shares_options(index, block)):
+        if block is None and seen.label != "A":
+            # The rest of a question that a stray rule or heading broke into, or of a lost one.
+            broken = (
+                self.blocks[-1] if self.blocks and "" < self.blocks[-1].label < seen.label else None
+            )
+            block = self.current = broken or self._open(index, None)
+        elif block is None or (seen.label == "A" and self._shares_options(index, block)):
             block = self._open_group(seen)
         if block.options_from is None:
             block.options_from = len(block.body)
@@ -401,14 +373,14 @@ class Cutter:
             self.heading = heading._replace(chapter=heading.chapter or self.heading.chapter)
         self.current = self.group = None
 
-    def _on_answer(self, seen: Seen) -> None:
+    def _on_answer(self, index: int) -> None:
         """A key, an explanation or a field. Without a question, it shows that one was lost."""
-        block = self.current
+        seen, block = self.seen[index], self.current
         if block is None or block is self.group:
             if seen.part is not Part.KEY or not seen.text:
                 return
             earlier = self.blocks[-1] if self.blocks and block is None else None
-            block = earlier if earlier and not earlier.keyed else self._open(seen, None)
+            block = earlier if earlier and not earlier.keyed else self._open(index, None)
             self.current = block
         if seen.part is Part.KEY:
             block.keys.append(seen.text)
@@ -417,12 +389,14 @@ class Cutter:
             block.explanation.append(seen.text)
         elif named := look.field_line(seen.text):
             block.fields[named[0]] = named[1]
-            if (key := look.KEY_MARK.search(named[1])) is not None:
+            if key := look.KEY_MARK.search(named[1]):
+                block.fields[named[0]] = named[1][: key.start()].strip()
                 block.keys.append(named[1][key.end() :])
                 block.keyed = True
             if block.phase is Part.TEXT and not block.complete:
                 return
-        block.phase, block.inner = seen.part, None
+        listed = look.number_of(seen.text)
+        block.phase, block.inner = seen.part, listed if listed and listed.value == 1 else None
 
     def cut(self) -> list[Block]:
         for index, seen in enumerate(self.seen):
@@ -437,7 +411,7 @@ class Cutter:
             elif seen.part is Part.GROUP:
                 self._on_group(index)
             else:
-                self._on_answer(seen)
+                self._on_answer(index)
         return self.blocks
 
     def _on_group(self, index: int) -> None:

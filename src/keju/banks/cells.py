@@ -68,7 +68,29 @@ def _text_of(option: Any) -> str:
     return max(reversed(texts), key=lambda text: (text not in LABELS, len(text)), default="")
 
 
-def _take_list(draft: Draft, options: list[Any]) -> None:
+def _in_order_of_labels(options: list[Any]) -> list[Any]:
+    """Objects such as {"key": "B", "value": "…"} say themselves which letter they have."""
+    if not options or not all(isinstance(option, dict) for option in options):
+        return options
+    for name in options[0]:
+        labels = [str(option.get(name)).upper() for option in options]
+        if "".join(sorted(labels)) == LABELS[: len(options)] and len(options[0]) > 1:
+            return [options[labels.index(label)] for label in sorted(labels)]
+    return options
+
+
+def _key_from_ids(draft: Draft, options: list[Any]) -> None:
+    """A database's key may be the ids of the right options. Small ids are left to the codings."""
+    ids = [str(option.get("id", "")) for option in options if isinstance(option, dict)]
+    wanted = re.findall(r"[\w-]+", draft.key)
+    if wanted and len(ids) == len(options) and set(wanted) <= set(ids) and min(map(len, ids)) > 1:
+        draft.key = "".join(x for x, own in zip(LABELS, ids, strict=False) if own in wanted)
+
+
+def take_list(draft: Draft, options: list[Any]) -> None:
+    """Give a draft its options from a list of texts or of objects."""
+    options = _in_order_of_labels(options)
+    _key_from_ids(draft, options)
     texts = [_text_of(option) for option in options]
     written = [
         match[1] or match[2]
@@ -92,6 +114,14 @@ def _take_list(draft: Draft, options: list[Any]) -> None:
     draft.key = draft.key or "".join(flagged)
 
 
+def take_options_from_key(draft: Draft) -> None:
+    """A field named "answers" may hold all the options, each with its flag."""
+    entries = listed(draft.key)
+    if isinstance(entries, list) and len(entries) > 1 and all(isinstance(e, dict) for e in entries):
+        draft.key = ""
+        take_list(draft, entries)
+
+
 def _unlabelled(cell: str) -> list[str]:
     for separator in _SEPARATORS + _WEAK_SEPARATORS:
         pieces = cell.removeprefix(separator).removesuffix(separator).split(separator)
@@ -110,10 +140,10 @@ def take_options(draft: Draft, cell: str) -> None:
         if set(names) <= set(LABELS) and len(set(names)) == len(names):
             draft.options = dict(sorted(zip(names, map(_text_of, value.values()), strict=True)))
         else:
-            _take_list(draft, list(value.values()))
+            take_list(draft, list(value.values()))
     elif isinstance(value, list):
-        _take_list(draft, value)
+        take_list(draft, value)
     else:
         before, draft.options = split_options(cell, alone=True)
         if before or not draft.options:
-            _take_list(draft, _unlabelled(cell))
+            take_list(draft, _unlabelled(cell))

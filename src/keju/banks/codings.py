@@ -8,9 +8,8 @@ from functools import cached_property
 
 from keju.banks import kinds
 from keju.banks.draft import Draft, Notes
-from keju.banks.keys import choice_key, verdict_key
+from keju.banks.keys import choice_key, is_verdict_pair, verdict_key
 from keju.banks.options import LABELS
-from keju.banks.stems import is_verdict_pair
 from keju.core.errors import InputError
 from keju.core.question import FALSE, TRUE
 from keju.core.text import fold_width
@@ -122,7 +121,7 @@ class Codings:
         return None if coding == AS_TEXT else _indexed(draft, int(coding[-1]))
 
     def are_verdicts(self, draft: Draft) -> bool:
-        """Whether the digit keys of questions like this one, without options, mean true or false."""
+        """Whether the digit keys of such questions without options mean true or false."""
         counts = self._survey.verdicts[draft.type]
         return counts[True] > (counts[False] if self._true_flag else 2 * counts[False])
 

@@ -1,8 +1,10 @@
 """Finds the role of each column, from the user's flags, the header and the content."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
 from statistics import mean
 
 from keju.banks import roles
@@ -21,6 +23,11 @@ _SINGULAR = (
 )
 _ASSIGNABLE = (*_SINGULAR, roles.IMAGE, FACET, IGNORE)
 _ALIASES = {"stem": STEM, "key": KEY, "kind": roles.TYPE}
+# What people and exports put in a cell that they leave unused.
+PLACEHOLDERS = frozenset(
+    ("/", "\\", "-", "--", "—", "无", "空", "NULL", "null", "None", "nan", "N/A")
+)
+_BARE_LABEL = re.compile("[甲乙丙丁戊①-⑧1-8一二三四五六]?")
 _SMALL_DIGITS = re.compile(r"[0-8](?:[,;|]?[0-8]){0,5}")
 
 
@@ -33,6 +40,8 @@ class Columns:
     labelled: dict[str, dict[str, int]] = field(default_factory=dict)
     facets: dict[str, int] = field(default_factory=dict)
     pictures: list[int] = field(default_factory=list)
+    # The placeholders that this table uses for options that a question lacks.
+    fillers: set[str] = field(default_factory=set)
 
     def describe(self) -> str:
         parts = [f"{role} = {self.names[index]}" for role, index in self.one.items()]
@@ -65,7 +74,7 @@ def _length(cells: list[str]) -> float:
 
 def _counts_up(cells: list[str]) -> bool:
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 12]
-    steps = sum(later > earlier for earlier, later in zip(numbers, numbers[1:], strict=False))
+    steps = sum(later > earlier for earlier, later in pairwise(numbers))
     return _share(cells, str.isdecimal) > 0.8 and steps >= 0.8 * (len(numbers) - 1)
 
 
@@ -222,19 +231,36 @@ class _Finder:
         stem, keys = self.having(STEM)[0], self.having(KEY)
         after = [index for index in self._free() if index > stem]
         run = [index for index in after if keys and index < keys[0]] or after
-        if run and not self.having(OPTION, OPTIONS) and not _holds_options(self.cells[stem]):
-            if _holds_options(self.cells[run[0]]):
-                self.roles[run[0]] = Role(OPTIONS)
-            elif len(run) > 1:
-                for label, index in zip(LABELS, run, strict=False):
-                    self.roles[index] = Role(OPTION, label)
-            elif _share(self.cells[run[0]], re.compile("[|;；\n]").search) > 0.5:
-                self.roles[run[0]] = Role(OPTIONS)
+        if not self.having(OPTION, OPTIONS) and not _holds_options(self.cells[stem]):
+            self._take_as_options(run)
         for index in self._free():
             if index < stem:
                 self.roles[index] = Role(FACET)
             elif _length(self.cells[index]) > 6 and not self.having(roles.EXPLANATION):
                 self.roles[index] = Role(roles.EXPLANATION)
+
+    def _without_label_columns(self, run: list[int]) -> list[int]:
+        """Some tables give the letters A, B, C columns of their own, between the options."""
+        letters = [{cell.strip(".、．") for cell in self.cells[i]} - {""} for i in run[::2]]
+        alternate = all(found == {label} for found, label in zip(letters, LABELS, strict=False))
+        return run[1::2] if alternate else run
+
+    def infer_options(self) -> None:
+        """Columns beside the stem whose headers are empty, or mere counters such as 甲, 乙, 丙."""
+        stem, free = self.having(STEM)[0], self._free()
+        later = [i for i in range(stem + 1, len(self.header)) if self.roles[i].name != KEY]
+        run = list(takewhile(lambda i: i in free and _BARE_LABEL.fullmatch(self.header[i]), later))
+        if not _holds_options(self.cells[stem]):
+            self._take_as_options(run)
+
+    def _take_as_options(self, run: list[int]) -> None:
+        if run and _holds_options(self.cells[run[0]]):
+            self.roles[run[0]] = Role(OPTIONS)
+        elif len(run) > 1:
+            for label, index in zip(LABELS, self._without_label_columns(run), strict=False):
+                self.roles[index] = Role(OPTION, label)
+        elif run and _share(self.cells[run[0]], re.compile("[|;；\n]").search) > 0.5:
+            self.roles[run[0]] = Role(OPTIONS)
 
     def infer(self) -> None:
         for index in self._free():
@@ -247,8 +273,13 @@ class _Finder:
             self.infer_key()
         if not self.having(STEM):
             self.infer_stem()
-        if not self.has_header and self.having(STEM):
+        if self.having(STEM) and not self.has_header:
             self.infer_the_rest()
+        elif self.having(STEM) and not self.having(OPTION, OPTIONS):
+            self.infer_options()
+        for index in self.having(roles.POINTS):
+            if self.roles[index].weak and "0" in self.cells[index]:  # What a candidate earned.
+                self.roles[index] = Role(IGNORE)
 
     def _slices(self, index: int) -> bool:
         """A facet neither repeats the key nor differs in every row."""
@@ -274,6 +305,10 @@ class _Finder:
         for name, labelled in columns.labelled.items():
             if "@" in labelled:  # Numbered from 0.
                 columns.labelled[name] = dict(zip(LABELS, labelled.values(), strict=False))
+        for index in list(columns.labelled.get(OPTION, {}).values())[2:]:
+            counts = Counter(cell for cell in self.cells[index] if cell in PLACEHOLDERS)
+            least = max(3, len(self.cells[index]) / 5)
+            columns.fillers |= {cell for cell, count in counts.items() if count >= least}
         return columns
 
 

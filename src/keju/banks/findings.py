@@ -14,7 +14,11 @@ from keju.core.text import clip, counted, digest, fold_width
 
 REPEAT, CONFLICT, SAME_OPTIONS = "repeat", "conflicting-keys", "identical-options"
 CONTRADICTION, PILE_UP = "contradicting-explanation", "key-pile-up"
+ABSENT_FIGURE = "absent-figure"
 
+_FIGURE = re.compile(
+    r"[如见](?:[下上右左]|附)?图(?![书形像片案纸标层])|[下上右左]图(?:所示|中|[为是，,])|图示[的为中]?(?:电路|符号|标志)"
+)
 _VERB = (
     r"(?:(?:故|因此|所以|本题|此题),?(?:本题|此题)?(?:答案)?应?该?选择?|答案应?(?:[是为选:]|选择))"
 )
@@ -32,6 +36,7 @@ _SUMMARIES = {
     CONFLICT: "Copies of one question have different keys",
     CONTRADICTION: "An explanation contradicts its key",
     SAME_OPTIONS: "A question has identical options",
+    ABSENT_FIGURE: "A question speaks of a figure that the file lacks",
     REPEAT: "A question is repeated, so it counts more than once",
 }
 
@@ -54,13 +59,13 @@ class _Copy(NamedTuple):
 
 
 def _compact(text: str) -> str:
-    """Case is kept, since the genotypes AA and Aa differ."""
+    """Case is kept, since the prefixes m and M differ."""
     return "".join(fold_width(text).split())
 
 
 def _identity(question: Question) -> str:
     options = [] if question.kind is Kind.TRUEFALSE else question.options.values()
-    stem = match_form(question.context + "\0" + question.text).rstrip("。.()?:")
+    stem = _compact(question.context + "\0" + question.text).rstrip("。.()?:")
     return digest(stem, sorted(map(_compact, options)))[:24]
 
 
@@ -101,6 +106,8 @@ def _stated_key(question: Question) -> str | None:
 
 
 def _within(question: Question) -> Iterator[Finding]:
+    if figure := _FIGURE.search(question.text):
+        yield Finding(ABSENT_FIGURE, f"Question {question.id} says {figure[0]}.", (question.id,))
     labels = defaultdict(list)
     for label, text in question.options.items():
         labels[_compact(text)].append(label)
@@ -161,7 +168,7 @@ def find_faults(questions: Iterable[Question]) -> list[Finding]:
     findings += (_among_copies(same) for same in copies.values() if len(same) > 1)
     findings += letters.pile_up("single-choice question", " --shuffle-options cures that.")
     findings += verdicts.pile_up("true/false question", "")
-    order = [CONTRADICTION, CONFLICT, SAME_OPTIONS, PILE_UP, REPEAT]
+    order = [CONTRADICTION, CONFLICT, SAME_OPTIONS, ABSENT_FIGURE, PILE_UP, REPEAT]
     return sorted(findings, key=lambda finding: order.index(finding.kind))
 
 

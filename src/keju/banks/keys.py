@@ -6,10 +6,10 @@ from functools import lru_cache
 from keju.core.matching import match_form
 from keju.core.question import FALSE, TRUE
 
-_TRUE_WORDS = "正确 正確 对 對 是 真 对的 正确的 √ ✓ ✔ ✅ ☑ ∨ ○ t y true yes right correct"
+_TRUE_WORDS = "正确 正確 对 對 是 真 对的 正确的 说法正确 √ ✓ ✔ ✅ ☑ ∨ ○ t y true yes right correct"
 _FALSE_WORDS = (
     "错误 錯誤 错 錯 否 假 错的 错误的 不正确 不正確 不对 不對 不是 × ✗ ✘ ✕ ✖ ❌ ❎ ☒ ╳ ㄨ x f n"
-    " false no wrong incorrect"
+    " 说法错误 说法不正确 false no wrong incorrect"
 )
 _VERDICTS = dict.fromkeys(_TRUE_WORDS.split(), TRUE) | dict.fromkeys(_FALSE_WORDS.split(), FALSE)
 _PREFIX = re.compile(r"^[【\[]?(?:(?:正确|参考|标准)?答案[是为]?|answer|故?选项?)[】\]]?:?")
@@ -42,3 +42,7 @@ def verdict_key(text: str) -> str | None:
     # A word with its mark: 对(√).
     verdicts = {_VERDICTS.get(part) for part in re.split(r"[(/.、]", bare)}
     return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def is_verdict_pair(options: dict[str, str]) -> bool:
+    return len(options) == 2 and set(map(verdict_key, options.values())) == {TRUE, FALSE}

@@ -9,7 +9,9 @@ SINGLE, MULTIPLE, TRUEFALSE, NUMBER = "single", "multiple", "truefalse", "number
 FILL_IN, SHORT = "open", "short"
 # A type that leaves each question to its key, such as 选择题 or 案例题.
 MIXED = "mixed"
-TYPES = (SINGLE, MULTIPLE, TRUEFALSE, NUMBER, FILL_IN, SHORT, MIXED)
+# Ordering and matching, whose keys look like a choice of several options but are not.
+ARRANGING = "arranging"
+TYPES = (SINGLE, MULTIPLE, TRUEFALSE, NUMBER, FILL_IN, SHORT, MIXED, ARRANGING)
 
 _WORDS = {
     MULTIPLE: "多[选選]|多[项項]|不定[项項]|[复複][选選]|双选|x型|选[二两三四]项"
@@ -19,10 +21,11 @@ _WORDS = {
     TRUEFALSE: "判[断斷]|是非|对错|正误|true(?:or)?false|^tf$|judge?(?:ment)?|bool(?:ean)?|yesno",
     NUMBER: "数值|numeric(?:al)?|^number$",
     FILL_IN: "填空|填充|fill(?:in)?(?:the)?(?:blanks?)?|blank|cloze|^open$",
-    SHORT: "[简簡]答|[问問]答|[论論]述|简述|名词解释|解答|主观|思考|作文|计算(?=题|$)|证明|编程|辨析"
-    "|shortanswer|essay|^short$|^qa$",
-    MIXED: "[选選][择擇]|案例|综合(?:分析|应用)?|材料(?:分析)?|分析(?=题)|客观|阅读理解"
-    "|(?:multiple)?choice|^mcq$",
+    SHORT: "[简簡]答|[问問]答|[论論]述|简述|名词解释|解答|主观|思考|作文|计算(?=题|$)"
+    "|证明|编程|辨析|shortanswer|essay|^short$|^qa$",
+    MIXED: "[选選][择擇]|案例|病例|综合(?:分析|应用)?|材料(?:分析)?|分析(?=题)|客观|阅读理解"
+    "|共用题干|(?:组合|复合|情景)(?=题)|(?:multiple)?choice|^mcq$",
+    ARRANGING: "(?:排序|连线|匹配|配对)(?=题)",
 }
 _PATTERNS = {name: re.compile(words) for name, words in _WORDS.items()}
 _ONLY_TYPE_WORDS = re.compile(
@@ -52,3 +55,8 @@ def type_in_title(title: str) -> str:
     if named := type_named(title):
         return named
     return type_mentioned(title) if re.search("[单多]选|(?:选择|判断|填空|答)题", title) else ""
+
+
+def names_cases(title: str) -> bool:
+    """Whether a type is one whose questions hang on a shared case."""
+    return bool(re.search("[Aa][34]|[案病]例|材料|阅读|共用题干|综合|组合|复合|情景", title))

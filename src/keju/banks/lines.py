@@ -10,7 +10,8 @@ from keju.core.text import fold_width
 _KEY_WORDS = r"(?:正确|正確|参考|參考|标准|標準|本题|试题)?答\s?案"
 KEY_MARK = re.compile(
     rf"[【\[〖]{_KEY_WORDS}[】\]〗]\s*[:：]?|(?:{_KEY_WORDS}[是为]?|正确选项|答案及解析)\s*[:：]"
-    rf"|{_KEY_WORDS}[是为]?\s*(?=[A-HＡ-Ｈ√×]+(?:$|[\s。，,)）]))|(?i:(?:correct )?answer)\s*[:：]"
+    rf"|{_KEY_WORDS}[是为]?\s*(?=[(（]?\s?[A-HＡ-Ｈ√×]+(?:$|[\s。，,)）]))"
+    r"|(?i:(?:correct )?answer)\s*[:：]"
 )
 _EXPLANATION_WORDS = "(?:答案|试题|题目|参考)?(?:解析|详解)|答案说明|答案解释|解题思路"
 EXPLANATION_MARK = re.compile(
@@ -25,8 +26,8 @@ _EXPLANATION_LINE = re.compile(
     r"|[【\[](?:分析|点评|考点|依据)[】\]]|(?:解释|分析|依据|出处|题目依据)\s*[:：])\s*"
 )
 _FIELD_LINE = re.compile(
-    r"[【\[]?(难度|难易度|难易程度|知识点|考点|章节|分类|题型|分值|分数|得分|标签|关键字|我的答案|你的答案"
-    r"|考生答案|学生答案|您的答案)(?:[】\]]\s*[:：]?|\s*[:：])\s*(.*)"
+    r"[【\[]?((?:试题|题目)?难度|难易度|难易程度|知识点|考点|章节|分类|题型|分值|分数|得分|标签|关键字)"
+    r"(?:[】\]]\s*[:：]?|\s*[:：\t])\s*(.*)"
 )
 _OPTION = re.compile(r"[(\[【〔] ?([A-L]) ?[)\]】〕]|([A-L]) ?[.、:)。﹒]|([a-h])[.、)](?![a-z]\.)")
 _LOOSE_OPTION = re.compile(r"([A-L])(?![A-Za-z]{2})|\(([a-h])\)")
@@ -50,15 +51,19 @@ _GROUP = re.compile(
 )
 _ANSWER_THESE = re.compile(rf"(?:回答|完成|作答)(?:下列|以下)?{_RANGE}小?题")
 _CASE = re.compile(
-    rf"[(\[【]?(?:案例|材料|病例|背景资料|背景材料|案例背景) ?(?:{_NUMERAL}|\d{{1,2}})?(?:[)\]】]:?|[:、]|$)"
+    rf"[(\[【]?(?:案例|材料|病例|背景资料|背景材料|案例背景) ?(?:{_NUMERAL}|\d{{1,2}})?"
+    r"(?:[)\]】]:?|[:、]|$)"
     rf"|\({_NUMERAL}\)$"
 )
 
 
 class Heading(NamedTuple):
+    """`has_cases` is for a section such as A3型题, whose questions share cases."""
+
     type: str
     points: str = ""
     chapter: str = ""
+    has_cases: bool = False
 
 
 class Number(NamedTuple):
@@ -93,10 +98,10 @@ def heading_of(text: str) -> Heading | None:
     )
     in_figures = number and number[0][0].isdigit()
     is_titled = number or re.search("[题題]|[单多]选|^判断$|[a-z]{3}", title)
-    if declared and is_titled and (instructs or (number and not in_figures)):
-        if not in_figures or title.endswith("题"):
-            points = re.search(r"每(?:小|道)?题 ?(\d+(?:\.\d+)?) ?分", folded)
-            return Heading(declared, points[1] if points else "")
+    stands_out = instructs or (number and not in_figures)
+    if declared and is_titled and stands_out and (not in_figures or title.endswith("题")):
+        points = re.search(r"每(?:小|道)?题 ?(\d+(?:\.\d+)?) ?分", folded)
+        return Heading(declared, points[1] if points else "", has_cases=kinds.names_cases(title))
     if _CHAPTER.fullmatch(folded):
         return Heading(kinds.type_in_title(folded), chapter=" ".join(text.split()))
     return None

@@ -19,6 +19,8 @@ _BLACK = re.compile(r"""color\s*[=:]\s*["']?(?:black|#0{3,6}\b)""", re.I)
 _IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\n]+\)")
 _TABLE_RULE = re.compile(r"\|?(?:\s*:?-+:?\s*\|)+\s*:?-*:?")
 _FOLD = re.compile(r"</?details>|<summary>.*?</summary>")
+_FOLDED_KEY = re.compile(r"<summary>[^<>]{0,8}答案[^<>]{0,8}</summary>")
+_ESCAPED = re.compile(r"(?<=[A-L0-9])\\(?=\.\s)|\\(?=_)")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\0\x1a\x0c"))
 
 
@@ -46,6 +48,7 @@ def row_line(where: str, cells: list[str]) -> Line:
 
 
 def _line(where: str, raw: str) -> Line:
+    raw = _ESCAPED.sub("", _FOLDED_KEY.sub("答案：", raw))
     text, ticked = raw, False
     if lead := _LEAD.match(raw):
         rest = raw[lead.end() :]

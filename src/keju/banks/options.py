@@ -8,11 +8,11 @@ from keju.core.text import fold_width
 LABELS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _CANDIDATE = re.compile(
     r"[(\[【〔] ?(?P<enclosed>[A-Za-z]) ?[)\]】〕][.、:]?"
-    r"|(?P<letter>[A-Z]|(?<![A-Za-z0-9.])[a-z](?= ?[.、:)]))"
+    r"|(?P<letter>(?<![°˚º])[A-Z]|(?<![A-Za-z0-9.])[a-z](?= ?[.、:)]))"
     r"(?: ?(?P<mark>[.、:)。﹒·,])|(?P<dash>-))?"
 )
 _EDGE = " \t\n\r\xa0\u3000"
-_SEPARATOR = re.compile(r"(?:\*\*|\$;\$|[|｜;；]|\n[ \t]*[-*+•])$")
+_SEPARATOR = re.compile(r"(?:\*\*|\$;\$|[|｜;；、]|\n[ \t]*[-*+•])$")
 # What stands before a label says how likely it is to be one.
 _LINE, _SEPARATED, _SPACE, _GLUED, _IN_WORD = 4, 3, 2, 1, 0
 

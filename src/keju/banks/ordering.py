@@ -31,7 +31,8 @@ _ONLY_LETTERS = re.compile(
 )
 _NAMED = re.compile(
     rf"(?:选项?|答案[是为]?:?|[Oo]ption )\s?({_LETTERS})(?![A-Za-z0-9])"
-    rf"|(?<![A-Za-z0-9])({_LETTERS})\s?[两二三四]?个?(?:选项|项(?!目)|(?:{_ALL})?(?:正确|错误|不正确|[对错]\b))"
+    rf"|(?<![A-Za-z0-9])({_LETTERS})\s?[两二三四]?个?"
+    rf"(?:选项|项(?!目)|(?:{_ALL})?(?:正确|错误|不正确|[对错]\b))"
 )
 
 

@@ -1,7 +1,7 @@
 """From the lines of a paper to drafts."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
@@ -9,12 +9,14 @@ from statistics import median
 from keju.banks import kinds
 from keju.banks import lines as look
 from keju.banks.answer_lists import give_keys, split_keys, split_off_lists
-from keju.banks.blocks import Block, Cutter, Part, Seen, see_lines
-from keju.banks.draft import BOLD, COLOURED, PICTURE, UNDERLINED, Draft, Line, Notes
+from keju.banks.blocks import Block, Cutter
+from keju.banks.dialects import ordinary
+from keju.banks.draft import BOLD, COLOURED, UNDERLINED, Draft, Line, Notes
 from keju.banks.keys import choice_key, verdict_key
+from keju.banks.leaks import BLANK, TICK
 from keju.banks.options import LABELS, split_options
 from keju.banks.plain import MAX_FACET_LENGTH
-from keju.banks.stems import BLANK
+from keju.banks.seen import Part, Seen, see_lines
 from keju.core.matching import letters_only
 from keju.core.text import clip, counted
 
@@ -22,8 +24,8 @@ _PAGE_NUMBER = re.compile(
     r"第\s*\d+\s*页\W{0,3}(?:共\s*\d+\s*页\W?)?|[-—]\s*\d+\s*[-—]|Page \d+(?: of \d+)?"
 )
 _CONTENTS_LINE = re.compile(r"[.…·]{5}\s*\d+$")
-_TAG = re.compile(r"\[([IJPQT])\](.*)")
-_WORDED_LABEL = re.compile(r"\s*(true|false)[.．]\s*(?=\S)", re.I)
+_MOST_TO_A_CASE = 12
+_TRAILING_FIELD = re.compile(r"\s*【?(?:得分|难度|难易程度|分值|知识点)[:：】]")
 _KEY_THEN_WORDS = re.compile(
     r"([A-H](?:[\s,，、]*[A-H](?![a-z.．]))*)[。，,；;\s]+(?![A-H]\W)(.{8,})", re.S
 )
@@ -63,28 +65,6 @@ def _without_furniture(lines: list[Line], notes: Notes) -> list[Seen]:
     return [this for this in seen if this.text not in titles] if titles else seen
 
 
-def _untagged(lines: list[Line], notes: Notes) -> Iterator[Line]:
-    """Rewrite the radio pools' [Q] and [T] tags, and the labels true. and false., as usual."""
-    tagged = any(line.text.startswith("[Q]") for line in lines)
-    keyless = tagged and not any(line.text.startswith("[T]") for line in lines)
-    if keyless:
-        notes.warn("This tagged format writes no keys; option A is taken as right throughout.")
-    number = 0
-    for line in lines:
-        if worded := _WORDED_LABEL.match(line.text):
-            label = "A." if worded[1].lower() == "true" else "B."
-            yield line._replace(text=label + line.text[worded.end() :], styles="")
-        elif not (tagged and (tag := _TAG.match(line.text))):
-            yield line
-        elif tag[1] == "Q":
-            number += 1
-            yield Line(line.where, f"第{number}题 {tag[2]}", beside=Draft("", key="A" * keyless))
-        elif tag[1] == "T":
-            yield Line(line.where, f"答案：{tag[2]}")
-        elif tag[1] == "P" and re.search(r"\.(?:jpe?g|png|gif|bmp)", tag[2], re.I):
-            yield Line(line.where, PICTURE)
-
-
 def _joined(lines: list[Line]) -> str:
     """The lines as one text, mended where a full line broke off in mid-sentence."""
     pieces: list[str] = []
@@ -116,14 +96,17 @@ def _out_of_order(text: str) -> tuple[str, dict[str, str]] | None:
 def _unlabelled(block: Block, key: str) -> tuple[str, dict[str, str]] | None:
     """Options without labels, one to a line below the stem."""
     texts = [line.text.strip() for line in block.body]
-    asks = [i for i, text in enumerate(texts) if re.search(r"[(（][\sA-H]*[)）]|[?？:：]$", text)]
+    asks = [
+        i for i, text in enumerate(texts) if re.search(r"[(（][\sA-H]*[)）]|[?？:：]$|题]$", text)
+    ]
     count = asks[0] + 1 if asks else 1
     in_stem = re.search(r"[(（]\s*[A-H]+\s*[)）]", "".join(texts[:count]))
     styled = any(COLOURED in line.styles for line in block.body[count:])
-    lettered = in_stem or styled or (choice_key(key) and not verdict_key(key))
+    ticked = any(TICK.search(text) for text in texts[count:])
+    lettered = in_stem or styled or ticked or (choice_key(key) and not verdict_key(key))
     chooses = block.heading.type in (kinds.SINGLE, kinds.MULTIPLE)
     rest = texts[count:]
-    is_pair = len(rest) == 2 and all(map(verdict_key, rest))
+    is_pair = len(rest) == 2 and all(verdict_key(TICK.sub("", text)) for text in rest)
     if not (lettered or chooses or is_pair) or not 2 <= len(rest) <= 8:
         return None
     if block.label or block.heading.type in (kinds.FILL_IN, kinds.SHORT):
@@ -185,10 +168,12 @@ def _take_keys(block: Block, draft: Draft) -> None:
         if match := look.EXPLANATION_MARK.search(key):
             block.explanation.insert(0, key[match.end() :].strip())
             key = key[: match.start()]
-        if draft.options and (match := _KEY_THEN_WORDS.fullmatch(key.strip())):
-            if not choice_key(key) and match[2] not in draft.options.values():
-                block.explanation.insert(0, match[2])
-                key = match[1]
+        if match := _TRAILING_FIELD.search(key):
+            key = key[: match.start()]
+        match = _KEY_THEN_WORDS.fullmatch(key.strip()) if draft.options else None
+        if match and not choice_key(key) and match[2] not in draft.options.values():
+            block.explanation.insert(0, match[2])
+            key = match[1]
         if key := key.strip():
             keys.append(key)
     draft.key = keys[0] if keys else ""
@@ -202,7 +187,7 @@ def _take_fields(block: Block, draft: Draft) -> None:
             draft.type = kinds.type_named(value) or draft.type
         elif name in ("分值", "分数"):
             draft.points = value
-        elif "答案" not in name + value and name != "得分" and 0 < len(value) <= MAX_FACET_LENGTH:
+        elif "答案" not in value and name != "得分" and 0 < len(value) <= MAX_FACET_LENGTH:
             draft.facets[name] = value
     for line in block.body:
         if beside := line.beside:
@@ -217,12 +202,25 @@ def _take_group(group: Block, draft: Draft) -> None:
     case, options = _split(group) if group.label else (_joined(group.body), {})
     if options and (draft.options or verdict_key(draft.key)):
         return
+    if group.label and not options:
+        draft.fault = draft.fault or "the labels of its shared options are missing or out of order"
     draft.options = draft.options or options
     draft.context = case
     if case or options:
         draft.cluster = group.where
     if group.number and draft.id:
         draft.id = f"{group.number.value}-{draft.id}"
+
+
+def _take_unmarked_answer(draft: Draft, notes: Notes) -> None:
+    """Revision notes put the answer straight below a short question."""
+    asked, _, rest = draft.stem.partition("\n")
+    is_question = asked.endswith(("？", "?")) or re.match("请?(?:简述|试述|论述|简答|列举)", asked)
+    if rest and is_question and not re.search("[?？]|^[(（]?(?:要求|提示|注)|请", rest):
+        draft.stem, draft.key = asked, rest
+        notes.warn(
+            "Text below a short-answer question that has no 答案 line is read as its answer."
+        )
 
 
 def _draft(block: Block, notes: Notes) -> Draft:
@@ -241,6 +239,8 @@ def _draft(block: Block, notes: Notes) -> Draft:
     _take_keys(block, draft)
     if block.group:
         _take_group(block.group, draft)
+    if heading.type == kinds.SHORT and not (draft.key or draft.options or block.keyed):
+        _take_unmarked_answer(draft, notes)
     if not draft.key and not block.keyed and any(line.styles for line in block.body):
         _key_from_styles(block, draft, notes)
     draft.explanation = "\n".join(filter(None, block.explanation))
@@ -280,22 +280,52 @@ def _is_question(block: Block) -> bool:
     return bool(asks or block.heading.type or block.group)
 
 
-def read_paper(lines: list[Line], notes: Notes, declared: str = "") -> Iterator[Draft]:
-    seen = _without_furniture(list(_untagged(lines, notes)), notes)
-    heading, count = look.Heading(declared), 0
+def _questions_among(blocks: list[Block], listed: bool) -> list[Block]:
+    """Between questions, a numbered block is a question, however poor. `listed` keys follow."""
+    # Above the first heading, a notice may well say 请填在（ ）内.
+    headed = next((i for i, block in enumerate(blocks) if block.heading.type), 0)
+    if not any(block.complete or block.keys for block in blocks[:headed]):
+        blocks = blocks[headed:]
+    first = next((i for i, block in enumerate(blocks) if _is_question(block)), None)
+    if first is None and not listed:
+        return []
+    return [block for block in blocks[first:] if block.number or _is_question(block)]
+
+
+def _warn_of_doubts(blocks: list[Block], notes: Notes) -> None:
+    """The signs that a question was lost in its neighbour, or that a case ran on too far."""
+    own = [block for block in blocks if not (block.group and block.group.number)]
+    gaps = [
+        f"from {earlier.number.value} to {later.number.value} ({later.where})"
+        for earlier, later in pairwise(own)
+        if earlier.number and later.number and earlier.heading is later.heading
+        if 1 < later.number.value - earlier.number.value < 4 and len(own) == len(blocks)
+    ]
+    if gaps:
+        more = f" and in {counted(len(gaps) - 3, 'more place')}" if gaps[3:] else ""
+        notes.warn(f"The numbers skip {', '.join(gaps[:3])}{more}. Check that no question is lost.")
+    served = Counter(block.group.where for block in blocks if block.group and block.group.body)
+    for where, count in served.items():
+        if count > _MOST_TO_A_CASE:
+            notes.warn(
+                f"The case or options at {where} go with {count} questions. If that is too many, "
+                "name the questions there, as in （1~3题共用题干）."
+            )
+
+
+def read_paper(lines: list[Line], notes: Notes, heading: look.Heading) -> Iterator[Draft]:
+    """`heading` holds until the paper gives one of its own."""
+    seen = _without_furniture(ordinary(lines, notes), notes)
+    count = 0
     for stretch, entries in split_off_lists(seen):
         cutter = Cutter(stretch, heading)
-        blocks = cutter.cut()
+        blocks = _questions_among(cutter.cut(), bool(entries))
         heading = cutter.heading
-        # Between questions, a numbered block is a question, however poor.
-        first = next((i for i, block in enumerate(blocks) if _is_question(block)), len(blocks))
-        if entries and first == len(blocks):
-            first = 0
-        blocks = [block for block in blocks[first:] if block.number or _is_question(block)]
         if entries:
             notes.tell("Keys are taken from a list after the questions.")
             give_keys(blocks, entries)
         _share_out_keys(blocks)
+        _warn_of_doubts(blocks, notes)
         count += len(blocks)
         yield from (_draft(block, notes) for block in blocks)
     if count:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from keju.banks import roles
+from keju.banks.leaks import blank_out_key
 from keju.banks.options import LABELS
-from keju.banks.stems import NEEDS_TIDYING, blank_out_key
+from keju.banks.tidying import NEEDS_TIDYING
 from keju.core.question import FALSE, TRUE, Key, Kind, Question
 
 FIELDS = frozenset(
@@ -18,7 +19,7 @@ MAX_FACET_LENGTH = 60
 _KINDS = {kind.value: kind for kind in Kind}
 _LABELS = frozenset(LABELS)
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
-_LEAK = re.compile("答案[:：】]|正确答案[)）]|<font|<span|\ufffc")
+_LEAK = re.compile("答案[:：】]|正确答案[)）]|<(?:font|span|img|p>)|\ufffc")
 Parts = tuple[tuple[str, ...], ...]
 
 
@@ -96,6 +97,13 @@ def _spelled_plainly(kind: Kind, options: dict[str, str], parts: Parts) -> bool:
     return answer in (TRUE, FALSE) if kind is Kind.TRUEFALSE else bool(answer)
 
 
+def _may_leak(text: str, options: dict[str, str], names_kind: bool) -> bool:
+    """√ is also a square root, so it counts only at the end of a text that keju did not write."""
+    texts = [text, *options.values()]
+    ticked = not names_kind and any(own.endswith(("√", "✓", "✔", "✅")) for own in texts)
+    return ticked or bool(_LEAK.search("".join(texts)))
+
+
 def _is_points(value: Any) -> bool:
     return isinstance(value, int | float) and 0 <= value < math.inf
 
@@ -117,7 +125,7 @@ def from_plain(record: dict[str, Any]) -> Question | None:
     parts = _parts(answer)
     if further is None or kind is None or parts is None:
         return None
-    if not _spelled_plainly(kind, options, parts) or _LEAK.search(text + "".join(options.values())):
+    if not _spelled_plainly(kind, options, parts) or _may_leak(text, options, bool(named)):
         return None
     points, cluster, hidden = get("points"), get("cluster"), get("hidden", {})
     count, nested = get("parts", len(parts) or 1), get("facets", {})

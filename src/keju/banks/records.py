@@ -1,6 +1,7 @@
 """From JSON to drafts. A record is read as one row of a table whose header is its fields."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -11,9 +12,11 @@ from keju.banks.columns import Columns
 from keju.banks.draft import Draft, Table
 from keju.banks.files import BrokenLine, json_records
 from keju.banks.kinds import type_in_title
+from keju.banks.lines import Heading
 from keju.banks.passes import Pass
 from keju.banks.plain import from_plain
-from keju.banks.tables import draft_of, read_table
+from keju.banks.rows import draft_of
+from keju.banks.tables import read_table
 from keju.core.question import Question
 from keju.core.text import compact_json
 
@@ -81,6 +84,12 @@ def _children(record: dict[str, Any]) -> list[tuple[str, Any]]:
     return nested
 
 
+def _maps_stems_to_keys(record: dict[str, Any]) -> bool:
+    """Revision scripts keep a bank as one object, with the stems for its names."""
+    worded = sum(len(name) > 5 and not re.fullmatch(r"[\w-]+", name) for name in record)
+    return 2 * worded > len(record) and not _field(record, roles.STEM, roles.KEY)
+
+
 def _is_nested(value: Any) -> bool:
     return isinstance(value, dict | list)
 
@@ -128,6 +137,9 @@ class _Walker:
                 # Descriptive fields beside the questions are no defective questions.
                 if any(isinstance(row, Question) or _is_asked(row) for row in found):
                     yield from found
+        elif _maps_stems_to_keys(value):
+            for number, (stem, key) in enumerate(value.items(), 1):
+                yield Draft(f"{where}, entry {number}", stem, key=_cell(key), type=outer.type)
         elif not (outer.type or outer.context) and (question := self.plain(value)):
             yield question
         elif draft := self._draft(value, where):
@@ -154,7 +166,9 @@ def read_records(path: Path, reading: Pass) -> Iterator[tuple[str, Draft | Quest
             (number, [_cell(cell) for cell in (row if type(row) is list else [row])])
             for number, (_, row) in enumerate(records, 1)
         )
-        yield from ((row.where, row) for row in read_table(Table("", rows, "item"), reading))
+        yield from (
+            (row.where, row) for row in read_table(Table("", rows, "item"), reading, Heading(""))
+        )
         return
     reading.notes.tell("Read as JSON, one record for each question.")
     walker, nothing = _Walker(reading), Draft("")

@@ -11,7 +11,7 @@ STEM, KEY, TYPE, OPTIONS, EXPLANATION = "question", "answer", "type", "options",
 ID, POINTS, CONTEXT, CLUSTER, IMAGE = "id", "points", "context", "cluster", "picture"
 FACET, IGNORE = "facet", "ignore"
 # These have a column for each option or blank.
-OPTION, FLAG, BLANK = "option", "flag", "blank"
+OPTION, FLAG, BLANK, DISTRACTOR = "option", "flag", "blank", "wrong answer"
 
 
 class Role(NamedTuple):
@@ -24,9 +24,10 @@ class Role(NamedTuple):
 
 _Q = "(?:题目|试题|问题|考题|题|question|ques|q|item|topic|subject|exam)"
 _NAMES = {
-    STEM: f"题干|题目|问题|试题|考题|题面|小题|子题目?|{_Q}(?:题干|题目|内容|正文|描述|名称|标题|文本)"
+    STEM: f"题干|题目|问题|试题|考题|题面|小题|子题目?"
+    f"|{_Q}(?:题干|题目|内容|正文|描述|名称|标题|文本)|(?:题目|题干|试题)[及和与]选项|题目题干"
     f"|题干(?:内容|描述)|question|stem|{_Q}(?:content|text|title|stem|name|body|desc)|timu|tigan",
-    KEY: f"{_Q}?(?:正确|标准|参考)?答案(?:选项|项|序号|编号)?|正确(?:选项|项)|正解|标答|daan"
+    KEY: f"{_Q}?(?:正确|标准|参考)?答案(?:选项|项|序号|编号|[及与和]解析)?|正确(?:选项|项)|正解|标答|daan"
     f"|{_Q}?(?:correct|right|standard|true|reference)?(?:answers?|ans)(?:key|index|idx|letter)?"
     "|(?:correct|right)(?:options?|choices?|index|key)",
     TYPE: f"{_Q}?题型(?:名称)?|{_Q}类型|基本题型|kind|(?:{_Q}|answer)type(?:name)?|tixing",
@@ -56,10 +57,10 @@ _PATTERNS = [(Role(name), re.compile(words)) for name, words in _NAMES.items()] 
 ]
 _NUMERALS = "一二三四五六七八九十"
 _N = f"([a-z]|1?[0-9]|[{_NUMERALS}])"
-_OPTION_WORD = (
-    "(?:选项|备选项|备选答案|可选项|候选项|选择项?|答案选项|选项内容|option|choice|opt?|item)"
-)
+_OPTION_WORD = "(?:(?:试题|题目)?选项|[备可候]选(?:项|答案)?|选择项?|答案选项|选项内容|option|choice|opt?|item)"
+_WRONG = "(?:错误(?:答案|选项)|干扰项|(?:incorrect|wrong)answers?|distractors?)"
 _NUMBERED = (
+    (DISTRACTOR, re.compile(f"{_WRONG}{_N}")),
     (FLAG, re.compile(f"{_OPTION_WORD}?{_N}(?:选项)?(?:是否正确|是否为?答案|(?:is)?correct)")),
     (OPTION, re.compile(f"{_OPTION_WORD}{_N}(?:内容|text|content)?|{_N}(?:选项|项目?)|([a-l])")),
     (
@@ -84,6 +85,8 @@ def _role_of_words(words: str) -> Role | None:
     for role, pattern in _PATTERNS:
         if pattern.fullmatch(words):
             return role
+    if re.fullmatch(_WRONG, words):
+        return Role(DISTRACTOR, "A")
     for name, pattern in _NUMBERED:
         if match := pattern.fullmatch(words):
             return Role(name, _label(match[match.lastindex or 0]))

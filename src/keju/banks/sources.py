@@ -7,19 +7,20 @@ from pathlib import Path
 
 from keju.banks.columns import is_key
 from keju.banks.draft import Draft, Line, Table
-from keju.banks.files import csv_rows, find_delimiter, open_binary, text_lines
-from keju.banks.kinds import type_in_title
-from keju.banks.lines import heading_of
+from keju.banks.files import csv_rows, find_delimiter, open_binary, read_text, text_lines
+from keju.banks.lines import Heading, heading_of
 from keju.banks.markup import text_to_lines
 from keju.banks.office import damaged, open_package
 from keju.banks.paper import read_paper
 from keju.banks.passes import Pass
 from keju.banks.records import read_records
-from keju.banks.roles import is_header
+from keju.banks.roles import OPTION, STEM, is_header, role_of
+from keju.banks.sheets import read_sheets
 from keju.banks.tables import read_table
+from keju.banks.web_text import web_sheets
 from keju.banks.word import word_lines
 from keju.banks.workbooks import Sheet, encrypted, xls_sheets, xlsx_sheets
-from keju.core.errors import InputError, unknown_name
+from keju.core.errors import InputError
 from keju.core.question import Question
 
 Placed = Iterator[tuple[str, Draft | Question]]
@@ -40,7 +41,7 @@ _REFUSED = {
     b"PAR1": "is a Parquet file. Save it as .jsonl or .csv",
     b"version https://git-lfs": "is a Git LFS pointer. Fetch the file itself with git lfs pull",
 }
-_NOT_QUESTIONS = re.compile("说明|须知|示例|样例|范例|例题|帮助|example|instruction|readme", re.I)
+_UNTITLED = Heading("")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[{\]]|\[\s*"')
 
 
@@ -48,53 +49,15 @@ def _placed(drafts: Iterator[Draft]) -> Placed:
     return ((draft.where, draft) for draft in drafts)
 
 
-def _chosen(sheets: list[Sheet], reading: Pass) -> list[Sheet]:
-    if not (wanted := reading.options.sheet):
-        return sheets
-    names = [sheet.name.strip() for sheet in sheets]
-    for name in wanted:
-        if name.strip() not in names:
-            raise unknown_name(f"sheet of {reading.name}", name, names)
-    return [sheet for sheet in sheets if sheet.name.strip() in map(str.strip, wanted)]
-
-
-def _read_sheets(sheets: list[Sheet], reading: Pass) -> Iterator[Draft]:
-    """Hidden sheets, examples and instructions are read only where nothing else holds questions."""
-    chosen = [sheet for sheet in _chosen(sheets, reading) if any(sheet.rows())]
-    aside = [sheet for sheet in chosen if sheet.hidden or _NOT_QUESTIONS.search(sheet.name)]
-    aside = [] if reading.options.sheet else aside
-    found: dict[str, list[Draft]] = {}
-    for batch in ([sheet for sheet in chosen if sheet not in aside], aside):
-        for sheet in batch if not found else ():
-            table = Table(f"sheet {sheet.name}", sheet.rows())
-            if drafts := list(read_table(table, reading, type_in_title(sheet.name))):
-                found[sheet.name] = drafts
-    for sheet in chosen:
-        if sheet in aside and sheet.name not in found:
-            reading.notes.warn(
-                f"Sheet {sheet.name} is hidden or holds examples or instructions, and is left out. "
-                "--sheet reads it."
-            )
-        elif sheet.name not in found:
-            reading.notes.warn(f"Sheet {sheet.name} holds no questions, and is left out.")
-    for name, drafts in found.items():
-        for draft in drafts:
-            if len(found) > 1 or reading.options.sheet:
-                draft.facets["sheet"] = name
-            yield draft
-
-
 def _is_question_table(rows: list[Line]) -> bool:
-    if any(is_header(list(row.cells)) for row in rows[:3]):
-        return not any(
-            row.text.startswith("题号") and "题目" not in row.text and "题干" not in row.text
-            for row in rows[:1]
-        )
+    if header := next((row.cells for row in rows[:3] if is_header(list(row.cells))), None):
+        # With 题号 and 答案 but no stem, it is a list of keys.
+        return any(role_of(cell).name in (STEM, OPTION) for cell in header)
     keyed = [row for row in rows if is_key(row.cells[-1]) and max(map(len, row.cells)) > 8]
     return len(rows) > 2 and len(keyed) > 0.8 * len(rows)
 
 
-def _read_document(lines: list[Line], reading: Pass, declared: str) -> Iterator[Draft]:
+def _read_document(lines: list[Line], reading: Pass) -> Iterator[Draft]:
     """A document is a paper, but a table in it may hold questions as a sheet does."""
     if len(lines) > MAX_PAPER_LINES or any(len(x.text) > MAX_PAPER_LINE_LENGTH for x in lines):
         raise InputError(
@@ -107,20 +70,20 @@ def _read_document(lines: list[Line], reading: Pass, declared: str) -> Iterator[
         if not (in_table and _is_question_table(run)):
             paper += run
             continue
-        yield from read_paper(paper, reading.notes, declared)
+        yield from read_paper(paper, reading.notes, _UNTITLED)
         headings = [heading for line in paper[-3:] if (heading := heading_of(line.text.strip()))]
         paper = []
         name, _, place = run[0].where.rpartition(", ")
         rows = [(int(line.where.rpartition(" ")[2]), list(line.cells)) for line in run]
         table = Table(name, rows, place.partition(" ")[0])
-        yield from read_table(table, reading, headings[-1].type if headings else declared)
-    yield from read_paper(paper, reading.notes, declared)
+        yield from read_table(table, reading, headings[-1] if headings else _UNTITLED)
+    yield from read_paper(paper, reading.notes, _UNTITLED)
 
 
 def _sheets_source(sheets: list[Sheet]) -> Source:
     for sheet in sheets:
         sheet.fill_merged()
-    return lambda reading: _placed(_read_sheets(sheets, reading))
+    return lambda reading: _placed(read_sheets(sheets, reading))
 
 
 def _archive_source(path: Path) -> Source:
@@ -130,7 +93,7 @@ def _archive_source(path: Path) -> Source:
         documents = [part for part in package.related("").values() if part.startswith("word/")]
         if (part := next(iter(documents), "word/document.xml")) in package:
             lines = word_lines(package, part)
-            return lambda reading: _placed(_read_document(lines, reading, ""))
+            return lambda reading: _placed(_read_document(lines, reading))
     raise InputError(
         f"{path} is an archive, but no .xlsx or .docx. Unpack it, or save it in one of those forms."
     )
@@ -162,6 +125,11 @@ def _is_delimited(head: list[str], path: Path, options_name_a_table: bool) -> bo
     return share > 0.9 and sum(any(map(is_key, row)) for row in rows) > 0.8 * len(rows)
 
 
+def _read_delimited(path: Path, reading: Pass) -> Iterator[Draft]:
+    rows = csv_rows(text_lines(path, reading.options.encoding), str(path))
+    return read_table(Table("", rows, "line", delimited=True), reading, _UNTITLED)
+
+
 def _text_source(path: Path, reading: Pass) -> Source:
     encoding = reading.options.encoding
     head = list(islice(text_lines(path, encoding), 200))
@@ -172,21 +140,19 @@ def _text_source(path: Path, reading: Pass) -> Source:
     if _JSON_START.match(start) or (named_json and re.search(r"(?m)^\s*\[?\{|\A\[", start)):
         return lambda reading: read_records(path, reading)
     if re.match(r"<\?xml|<!doctype|<html|<table|<meta|MIME-Version", start, re.I):
+        if sheets := web_sheets(read_text(path, encoding)):
+            return _sheets_source(sheets)
         raise InputError(
             f"{path} is a web page or XML. Open it in Excel or Word and save it as .xlsx or .docx."
         )
     flagged = bool(reading.options.column) or reading.options.header_row is not None
     if _is_delimited([line[:10_000] for line in head], path, flagged):
-        return lambda reading: _placed(
-            read_table(
-                Table("", csv_rows(text_lines(path, encoding), str(path)), "line", True), reading
-            )
-        )
+        return lambda reading: _placed(_read_delimited(path, reading))
     texts = islice(text_lines(path, encoding), MAX_PAPER_LINES + 1)
     if path.suffix.lower() == ".csv":  # A paper in one column.
         texts = (re.sub(r'^"(.*)"$', r"\1", text.rstrip("\n,")) for text in texts)
     lines = list(text_to_lines(texts))
-    return lambda reading: _placed(_read_document(lines, reading, ""))
+    return lambda reading: _placed(_read_document(lines, reading))
 
 
 def open_source(path: Path, reading: Pass) -> Source:

@@ -4,57 +4,29 @@ import re
 from collections.abc import Iterator
 from itertools import chain, groupby, islice
 
-from keju.banks import roles
-from keju.banks.cells import is_ticked, take_options
 from keju.banks.columns import Columns, is_key
-from keju.banks.draft import PICTURE, Draft, Line, Row, Table
+from keju.banks.draft import Draft, Line, Row, Table
 from keju.banks.files import HEADER_SEARCH_ROWS
-from keju.banks.kinds import type_in_title, type_named
-from keju.banks.lines import heading_of, option_label
-from keju.banks.options import LABELS
+from keju.banks.kinds import type_in_title
+from keju.banks.lines import Heading, heading_of, option_label
 from keju.banks.paper import read_paper
 from keju.banks.passes import Pass
-from keju.banks.plain import MAX_FACET_LENGTH
 from keju.banks.roles import KEY, OPTION, OPTIONS, STEM, is_header, role_of
+from keju.banks.rows import (
+    RowReader,
+    draft_of,
+    gathered_drafts,
+    has_a_row_for_each_option,
+    title_of,
+)
 from keju.core.errors import InputError
-from keju.core.text import clip
 
 SAMPLE_ROWS = 200
-_NO_VALUE = frozenset(("", "无", "null", "NULL", "None", "nan", "-", "/", "0", "否", "[]", "false"))
 _HEADER_HINT = re.compile("题|題|答案|[Qq]uestion|[Aa]nswer")
 
 
-def draft_of(cells: list[str], columns: Columns, where: str) -> Draft:
-    """One row as a draft. `cells` is at least as wide as the columns."""
-    text = {role: cells[index] for role, index in columns.one.items()}.get
-    draft = Draft(
-        where,
-        text(STEM, ""),
-        {label: cells[i] for label, i in columns.labelled.get(OPTION, {}).items() if cells[i]},
-        text(KEY, ""),
-        id=text(roles.ID, ""),
-        explanation=text(roles.EXPLANATION, ""),
-        context=text(roles.CONTEXT, ""),
-        cluster=text(roles.CLUSTER) or None,
-        points=text(roles.POINTS, ""),
-    )
-    for name, index in columns.facets.items():
-        if 0 < len(cells[index]) <= MAX_FACET_LENGTH:
-            draft.facets[name] = cells[index]
-    if declared := text(roles.TYPE):
-        draft.type = type_in_title(declared) or (declared if len(declared) < 3 else "")
-        if not type_named(declared) and not declared.isdecimal():
-            draft.facets[columns.names[columns.one[roles.TYPE]]] = clip(declared, MAX_FACET_LENGTH)
-    if not draft.options and (cell := text(OPTIONS)):
-        take_options(draft, cell)
-    if not draft.key:
-        flags = columns.labelled.get(roles.FLAG, {})
-        draft.key = "".join(label for label, index in flags.items() if is_ticked(cells[index]))
-        blanks = columns.labelled.get(roles.BLANK, {}).values()
-        draft.blanks = tuple(cells[index] for index in blanks if cells[index])
-    if columns.pictures and any(cells[index] not in _NO_VALUE for index in columns.pictures):
-        draft.stem += PICTURE
-    return draft
+class NoStemError(InputError):
+    """A table has a header, but no column of questions."""
 
 
 def _sections(table: Table, header_row: int | None) -> Iterator[tuple[Row | None, Iterator[Row]]]:
@@ -80,12 +52,6 @@ def _sections(table: Table, header_row: int | None) -> Iterator[tuple[Row | None
 def _may_be_header(cells: list[str]) -> bool:
     """A quick test, since every row takes it."""
     return any(len(cell) < 16 and _HEADER_HINT.search(cell) for cell in cells)
-
-
-def _title(cells: list[str]) -> str:
-    """The text of a row that has only one."""
-    filled = [cell for cell in cells if cell]
-    return filled[0] if len(filled) == 1 else ""
 
 
 def _with_second_line(header: list[str], sample: list[Row]) -> list[str]:
@@ -119,57 +85,13 @@ def _lines(table: Table, rows: Iterator[Row], columns: Columns | None) -> Iterat
     for number, cells in rows:
         where = table.where(number)
         beside = draft_of(cells, columns, where) if columns else None
-        if beside and (beside.stem or not heading_of(_title(cells))):
+        if beside and (beside.stem or not heading_of(title_of(cells))):
             text = beside.stem
         else:
             text, beside = "\t".join(filter(None, cells)), None
         for line in text.split("\n"):
             yield Line(where, line, beside=beside)
             beside = None
-
-
-def _continues(previous: Draft, draft: Draft, cell: str) -> bool:
-    """Add a row that holds only the next option to the question above it."""
-    if not cell or draft.stem not in ("", cell) or len(previous.options) >= len(LABELS):
-        return False
-    label = LABELS[len(previous.options)]
-    if draft.stem and option_label(cell) != label:
-        return False
-    previous.options[label] = cell
-    previous.key = previous.key or draft.key
-    return True
-
-
-def _row_drafts(
-    table: Table, rows: Iterator[Row], columns: Columns, width: int, section_type: str
-) -> Iterator[Draft]:
-    """`width` is the header's, and 0 where there is none."""
-    previous: Draft | None = None
-    options_column = columns.one.get(OPTIONS)
-    for number, cells in rows:
-        draft = draft_of(cells, columns, table.where(number))
-        if not (draft.stem and draft.key):
-            title = _title(cells)
-            if heading := heading_of(title):
-                section_type = heading.type or section_type
-                continue
-            option = draft.stem if options_column is None else cells[options_column]
-            if previous and _continues(previous, draft, option):
-                continue
-            if not (draft.stem or draft.options or draft.key or draft.blanks):
-                continue
-            if not width and not draft.key and is_key(last := [*filter(None, cells)][-1]):
-                # Without a header, a row with fewer options has its key further left.
-                draft.key = last
-                draft.options = dict(list(draft.options.items())[:-1])
-        if table.delimited and width and any(cells[width:]):
-            draft.fault = "it has more cells than the header; put quotes round text with commas"
-        draft.type = draft.type or section_type
-        if previous:
-            yield previous
-        previous = draft
-    if previous:
-        yield previous
 
 
 def _has_questions(columns: Columns, sample: list[Row]) -> bool:
@@ -184,37 +106,42 @@ def _has_questions(columns: Columns, sample: list[Row]) -> bool:
 
 
 def _section_drafts(
-    table: Table, header: Row | None, rows: Iterator[Row], section_type: str, reading: Pass
+    table: Table, header: Row | None, rows: Iterator[Row], heading: Heading, reading: Pass
 ) -> Iterator[Draft]:
     sample = list(islice(rows, SAMPLE_ROWS))
     names = _with_second_line(header[1], sample) if header else []
     if not sample:
         return
-    full = [cells for _, cells in sample if not _title(cells)] or [cells for _, cells in sample]
+    full = [cells for _, cells in sample if not title_of(cells)] or [cells for _, cells in sample]
     columns = reading.columns(names, full, table.name)
     sample = list(_padded(sample, len(columns.names)))
     rows = chain(sample, _padded(rows, len(columns.names)))
     place = table.name[:1].upper() + table.name[1:] or "The table"
     if header and STEM not in columns.one:
-        raise InputError(
+        raise NoStemError(
             f"{reading.name}, {table.where(header[0])}: no column holds the questions. "
             "Name it with --column question=COLUMN."
         )
     named = reading.options.column and STEM in columns.one
     if not (header or named or _has_questions(columns, sample)):
-        yield from read_paper(list(_lines(table, rows, None)), reading.notes, section_type)
+        yield from read_paper(list(_lines(table, rows, None)), reading.notes, heading)
         return
     start = f"its header in {table.row_word} {header[0]}" if header else "no header"
     reading.notes.tell(f"{place} has {start}: {columns.describe()}.")
     if _is_pasted_paper(columns, sample):
-        yield from read_paper(list(_lines(table, rows, columns)), reading.notes, section_type)
+        yield from read_paper(list(_lines(table, rows, columns)), reading.notes, heading)
         return
     width = max((index + 1 for index, name in enumerate(names) if name), default=0)
     used = [*columns.one.values(), *columns.labelled.get(OPTION, {}).values()]
-    yield from _row_drafts(table, rows, columns, width and max(width, max(used) + 1), section_type)
+    if has_a_row_for_each_option(columns, sample):
+        drafts = gathered_drafts(table, rows, columns)
+    else:
+        drafts = ((cells, draft_of(cells, columns, table.where(n))) for n, cells in rows)
+    width = width and max(width, max(used) + 1)
+    yield from RowReader(table, columns, width, heading, reading.notes).read(drafts)
 
 
-def read_table(table: Table, reading: Pass, section_type: str = "") -> Iterator[Draft]:
+def read_table(table: Table, reading: Pass, heading: Heading) -> Iterator[Draft]:
     """The drafts of a table, which may have titles, several headers or none."""
     header_row = reading.options.header_row
     above: list[Row] = []
@@ -223,17 +150,18 @@ def read_table(table: Table, reading: Pass, section_type: str = "") -> Iterator[
         if header is None:
             above = list(islice(rows, HEADER_SEARCH_ROWS))
             if len(above) == HEADER_SEARCH_ROWS and not header_row:
-                yield from _section_drafts(table, None, chain(above, rows), section_type, reading)
+                yield from _section_drafts(table, None, chain(above, rows), heading, reading)
                 above = []
             continue
-        if not found and above:
-            section_type = type_in_title(_title(above[-1][1])[:30]) or section_type
+        if above:
+            title = title_of(above[-1][1])
+            declared = "" if found else type_in_title(title[:30])
+            # A heading's points hold for its own section alone.
+            heading = heading_of(title) or Heading(declared or heading.type)
         found = True
-        yield from _section_drafts(table, header, _noting_title(rows, above), section_type, reading)
-        if above and (heading := heading_of(_title(above[-1][1]))):
-            section_type = heading.type
+        yield from _section_drafts(table, header, _noting_title(rows, above), heading, reading)
     if not found and not header_row:
-        yield from _section_drafts(table, None, iter(above), section_type, reading)
+        yield from _section_drafts(table, None, iter(above), heading, reading)
 
 
 def _noting_title(rows: Iterator[Row], last: list[Row]) -> Iterator[Row]:

@@ -9,7 +9,9 @@ from keju.banks.lines import explanation_line, heading_of, key_line, number_of, 
 from keju.banks.markup import row_line
 from keju.banks.office import Package, shifted
 from keju.banks.options import LABELS
+from keju.banks.roles import is_header
 
+_WIDEST_TABLE = 63
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OBJECTS = ("drawing", "pict", "object", "oMath")
 _UNSEEN = ("del", "moveFrom", "pPr", "rPr", "Fallback", "rt")
@@ -26,6 +28,8 @@ _GLYPHS = {
     "Wingdings": {"\xfc": "√", "\xfb": "×", "\xfe": "√", "\xfd": "×"},
     "Wingdings 2": {"P": "√", "O": "×", "R": "√"},
 }
+# Underlined spaces are a blank, and may have the key on them.
+_ON_A_LINE = re.compile(r"\s+([A-H]{1,8})\s+|\s{2,}")
 _NUMERALS = "一二三四五六七八九十"
 
 
@@ -129,8 +133,9 @@ def _pieces(element: Element, properties: Element | None = None) -> Iterator[tup
         if child.tag == "t":
             text = shifted(child.text or "", _value(properties, "vertAlign"))
             style = _style(properties)
-            is_blank = style == UNDERLINED and len(text) > 1 and text.isspace()
-            yield "____" if is_blank else text, style
+            if style == UNDERLINED and (blank := _ON_A_LINE.fullmatch(text)):
+                text = f"__{blank[1] or ''}__"
+            yield text, style
         elif child.tag in _CHARACTERS:
             yield _CHARACTERS[child.tag], UNSTYLED
         elif child.tag == "sym":
@@ -176,14 +181,26 @@ class _Document:
     def _table(self, table: Element) -> Iterator[Line]:
         self._tables += 1
         name = f"table {self._tables}"
+        above: list[str] = []
         for number, row in enumerate(table.findall("tr"), 1):
             where = f"{name}, row {number}"
-            cells = [list(self.lines(cell, where)) for cell in row.findall("tc")]
+            cells = row.findall("tc")
             if len(cells) == 1:
-                yield from cells[0]
+                yield from self.lines(cells[0], where)
             else:
-                texts = ["\n".join(line.text for line in cell).strip() for cell in cells]
-                yield row_line(where, texts)
+                above = self._texts(cells, above, where)
+                yield row_line(where, above)
+
+    def _texts(self, cells: list[Element], above: list[str], where: str) -> list[str]:
+        """A row's texts in their columns. A cell that is merged downwards repeats."""
+        texts: list[str] = []
+        for cell in cells:
+            text = "\n".join(line.text for line in self.lines(cell, where)).strip()
+            if _value(cell, "tcPr/vMerge") in ("on", "continue") and len(texts) < len(above):
+                text = "" if is_header(above) else above[len(texts)]
+            span = min(int(_value(cell, "tcPr/gridSpan") or 1), _WIDEST_TABLE)
+            texts += [text, *[""] * (span - 1)]
+        return texts
 
     def lines(self, parent: Element, where: str = "") -> Iterator[Line]:
         for child in parent:
