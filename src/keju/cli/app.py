@@ -4,7 +4,20 @@ from typing import Annotated
 
 import typer
 
-from keju.cli import data, delete, demo, export, prompts, rescore, run, runs, score, show, tasks
+from keju.cli import (
+    data,
+    delete,
+    demo,
+    export,
+    prompts,
+    rescore,
+    run,
+    runs,
+    score,
+    show,
+    tasks,
+    train,
+)
 from keju.cli.flags import group
 from keju.core.version import __version__
 
@@ -21,6 +34,7 @@ app = group(
     rescore.rescore,
     export.export,
     delete.delete,
+    train.train,
 )
 app.add_typer(data.app, name="data")
 

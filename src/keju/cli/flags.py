@@ -46,17 +46,28 @@ _HEADINGS = {
 def with_setup(*groups: str, without: tuple[str, ...] = ()) -> Callable[[Handler], Handler]:
     """Give a command the flags of these groups of `Setup` (default: all), as its `setup`."""
     flags = [flag for flag in _flags(groups) if flag.name not in without]
+    return _gathering("setup", flags, Setup.of)
 
+
+def with_options(argument: str, kind: Any, heading: str) -> Callable[[Handler], Handler]:
+    """Give a command the flags of an `Options` class that only it uses."""
+    flags = [_flag(spec, heading) for spec in fields(kind)]
+    return _gathering(argument, flags, lambda options: kind(**options))
+
+
+def _gathering(
+    argument: str, flags: list[inspect.Parameter], make: Callable[[dict[str, Any]], Any]
+) -> Callable[[Handler], Handler]:
     def decorate(command: Handler) -> Handler:
         @wraps(command)
         def with_flags(**values: Any) -> None:
             options = {flag.name: values.pop(flag.name) for flag in flags}
-            command(setup=Setup.of(options), **values)
+            command(**{argument: make(options)}, **values)
 
         own = [
             parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
             for name, parameter in inspect.signature(command).parameters.items()
-            if name != "setup"
+            if name != argument
         ]
         with_flags.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
         with_flags.__annotations__ = {each.name: each.annotation for each in (*own, *flags)}

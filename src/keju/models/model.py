@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from keju.core.exchange import Reply, Request
+from keju.models.training_record import TrainingRecord
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,7 @@ class ModelCard:
     sampling: Mapping[str, Any] = field(default_factory=dict)
     concurrency: int = 1
     price: Price | None = None
+    training: TrainingRecord | None = None
 
 
 class Model(Protocol):

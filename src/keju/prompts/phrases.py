@@ -74,6 +74,7 @@ _IN_PARTS = Words(
 )
 
 VERDICTS = {"true": Words("true", "正确"), "false": Words("false", "错误")}
+ANSWER_LABEL, REASON_LABEL = Words("Answer: ", "答案："), Words("Explanation: ", "解析：")
 PASSAGES_HEADING = Words("Reference material, which may help:", "以下参考资料可能对作答有帮助：")
 EXPLAIN = Words(
     'After your answer, start a new line with "Explanation:" and give your reason.',

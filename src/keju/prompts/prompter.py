@@ -105,6 +105,15 @@ class Prompter:
             return parts[0]
         return " ".join(f"({place}) {part}" for place, part in enumerate(parts, 1))
 
+    def reply_text(self, question: Question, prompt: str) -> str:
+        """The reply that deserves full marks, as it would follow this prompt."""
+        label, answer = self._say(phrases.ANSWER_LABEL), self.answer_text(question)
+        reason = question.explanation.strip()
+        if self._style is Style.REASON_THEN_ANSWER:
+            return f"{reason}\n{label}{answer}".lstrip()
+        answer = answer if prompt.endswith(label.strip()) else label + answer
+        return f"{answer}\n{self._say(phrases.REASON_LABEL)}{reason}" if self.explain else answer
+
     def _completed(self, user: str) -> str:
         """Give a place to whatever the run needs and the user's template does not mention."""
         written = self.prompt.system + user

@@ -15,6 +15,7 @@ from keju.models import ModelCard
 from keju.runner.paper import Paper
 from keju.runner.pass_mark import pass_share
 from keju.runner.plan import Plan
+from keju.runner.trained import trained_on, training_warnings
 from keju.store import RunSpec
 
 
@@ -76,6 +77,9 @@ def asked_spec(
     """The spec of a run in which keju asks the model itself."""
     repeats, method, warnings = setup.asking.repeats, dict(plan.method), [*plan.warnings]
     method |= {part: str(card.identity[part])[:12] for part in _WEIGHTS if card.identity.get(part)}
+    if card.training:
+        method["trained"] = trained_on(card.training)
+        warnings += training_warnings(card.training, plan)
     if card.sampling and not plan.likelihood:
         method["sampling"] = _settings(card.sampling)
     if repeats > 1:

@@ -1,5 +1,6 @@
 """Models that run in this process, through Transformers. Torch waits for the first request."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 
 from keju.core.errors import InputError, ModelError
@@ -8,6 +9,7 @@ from keju.models.local.checkpoint import find_checkpoint
 from keju.models.local.setup import Setup, choose_device, default_dtype
 from keju.models.local.worker import LocalModel
 from keju.models.model import LikelihoodModel, ModelCard
+from keju.models.training_record import TrainingRecord
 
 __all__ = ["open_local"]
 
@@ -45,4 +47,4 @@ def open_local(name: str, options: ModelOptions) -> LikelihoodModel:
         identity["code"] = "remote"
     sampling = {"temperature": setup.temperature, "max_tokens": setup.max_tokens}
     card = ModelCard(f"hf/{name}", identity, sampling, options.concurrency or WINDOW)
-    return LocalModel(card, setup)
+    return LocalModel(replace(card, training=TrainingRecord.read(checkpoint.folder)), setup)

@@ -4,13 +4,15 @@ import json
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from keju.core.errors import InputError, ModelError
+from keju.core.text import digest
 from keju.models.local import hub
 from keju.models.local.fingerprint import fingerprint
+from keju.models.training_record import TrainingRecord
 
 _SAFETENSORS = re.compile(r"(adapter_)?model[^/]*\.safetensors(\.index\.json)?")
 _TORCH_WEIGHTS = re.compile(r"(pytorch|adapter)_model[^/]*\.bin(\.index\.json)?")
@@ -18,6 +20,7 @@ _COMPANIONS = re.compile(
     r"[^/]*(config|token|vocab|merges|template)[^/]*\.(json|txt)"
     r"|[^/]+\.(jinja|model|spm|tiktoken|codes|py)"
 )
+_ADAPTER = "adapter_config.json"
 # Small enough to fetch on opening.
 _DESCRIPTIONS = ("tokenizer_config.json", "chat_template.jinja")
 _REASONING = re.compile(r"</?think>|enable_thinking|reasoning_effort|thinking_budget")
@@ -25,12 +28,16 @@ _REASONING = re.compile(r"</?think>|enable_thinking|reasoning_effort|thinking_bu
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
-    """`revision` is a hub commit or a content hash. `remote` lists the hub's files to fetch."""
+    """`revision` is a hub commit or a content hash. `remote` lists the hub's files to fetch.
+
+    An adapter has a `base`, which holds whatever its own folder lacks.
+    """
 
     name: str
     revision: str
     folder: Path
     remote: tuple[str, ...] = ()
+    base: "Checkpoint | None" = None
 
     def fetch(self) -> Path:
         """The folder, with the weights in it."""
@@ -40,7 +47,7 @@ class Checkpoint:
 
     def settings(self, file: str) -> dict[str, Any]:
         """One of the folder's JSON files; empty if there is none."""
-        path = self.folder / file
+        path = self._path(file)
         try:
             value = json.loads(path.read_bytes()) if path.is_file() else {}
         except (OSError, ValueError) as error:
@@ -52,13 +59,17 @@ class Checkpoint:
     def reasons(self) -> bool:
         """Whether the chat template makes room for thinking before the answer."""
         template = str(self.settings("tokenizer_config.json").get("chat_template"))
-        if (path := self.folder / "chat_template.jinja").is_file():
+        if (path := self._path("chat_template.jinja")).is_file():
             template = path.read_text("utf-8", "replace")
         return bool(_REASONING.search(template))
 
     def ships_code(self) -> bool:
         files = ("config.json", "tokenizer_config.json")
         return any("auto_map" in self.settings(file) for file in files)
+
+    def _path(self, file: str) -> Path:
+        own = self.folder / file
+        return self.base.folder / file if self.base and not own.is_file() else own
 
 
 def folder_named(name: str) -> Path | None:
@@ -84,11 +95,30 @@ def _in_folder(folder: Path) -> Checkpoint:
             f"There is no model folder at {folder}. Write hf/./NAME for a folder here, "
             "hf//PATH for an absolute path, or hf/ORG/NAME for a hub model."
         )
+    record = TrainingRecord.read(folder)
+    if record and not record.finished:
+        raise ModelError(f"The training in {folder} is unfinished. Run its `keju train` again.")
     try:
         files = _needed(_listing(folder), str(folder))
-        return Checkpoint(folder.name, fingerprint(folder, files), folder)
+        own = Checkpoint(folder.name, fingerprint(folder, files), folder)
+        is_adapter = _ADAPTER in files and all(f.startswith("adapter") for f in _weights(files))
+        return _with_base(own, record) if is_adapter else own
     except OSError as error:
         raise ModelError(f"Cannot read the model in {folder}: {error}.") from error
+
+
+def _with_base(adapter: Checkpoint, record: TrainingRecord | None) -> Checkpoint:
+    settings, place = adapter.settings(_ADAPTER), adapter.folder / _ADAPTER
+    name = str(settings.get("base_model_name_or_path"))
+    folder = folder_named(name)
+    if folder and (not folder.is_dir() or (folder / _ADAPTER).exists()):
+        raise ModelError(f"{place} names the base {name}, where there is no whole model. Mend it.")
+    base = _in_folder(folder) if folder else _on_hub(name, settings.get("revision"))
+    if record and record.about.get("base_revision") != base.revision:
+        raise ModelError(
+            f"{name} has changed since {adapter.name} was trained on it. Restore or retrain."
+        )
+    return replace(adapter, revision=digest(adapter.revision, base.revision)[:40], base=base)
 
 
 def _on_hub(name: str, revision: str | None) -> Checkpoint:
@@ -119,7 +149,7 @@ def _needed(listing: Iterable[str], place: str) -> list[str]:
     """The files that make the model. Logs, optimiser states and other formats are left out."""
     files = sorted(listing)
     weights = _weights(files)
-    if not weights or "config.json" not in files:
+    if not weights or not {"config.json", _ADAPTER} & set(files):
         lacks = "config.json" if weights else "weights (model.safetensors or pytorch_model.bin)"
         raise ModelError(
             f"{place} has no {lacks}. hf/ takes what Transformers' save_pretrained writes; "

@@ -51,7 +51,7 @@ class Engine(ABC):
         self.network = network
         self.setup = setup
         self.tokens = Tokens(tokenizer, for_encoder=network.config.is_encoder_decoder)
-        self.context = _context_length(network.config.get_text_config(), tokenizer)
+        self.context = context_length(network.config.get_text_config(), tokenizer)
         self.ends = end_tokens(network, tokenizer)
         self.padding: int = tokenizer.pad_token_id or 0
         network.generation_config = plain_generation(network, self.ends, self.padding)
@@ -195,6 +195,6 @@ def summed_logprob(logits: torch.Tensor, ids: Ids) -> float:
     return math.fsum(logprobs[range(len(ids)), ids].tolist())
 
 
-def _context_length(config: Any, tokenizer: Any) -> int:
+def context_length(config: Any, tokenizer: Any) -> int:
     stated = (getattr(config, key, None) for key in _CONTEXT_KEYS)
     return int(next(filter(None, stated), min(tokenizer.model_max_length, _NO_LIMIT)))

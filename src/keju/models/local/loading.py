@@ -11,25 +11,31 @@ import transformers
 from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 
 from keju.core.errors import ModelError
+from keju.models.local.adapters import with_adapter
 from keju.models.local.decoder import DecoderEngine
+from keju.models.local.encoder import EncoderEngine
 from keju.models.local.engine import Engine, is_out_of_memory
 from keju.models.local.seq2seq import Seq2SeqEngine
 from keju.models.local.setup import Setup
 
-_WRITES_NO_TEXT = ("ForMaskedLM", "ForPreTraining", "Classification", "ForMultipleChoice")
+_WRITES_NO_TEXT = ("ForMaskedLM", "ForPreTraining", "Classification")
 
 
 def load_engine(setup: Setup, check: Callable[[], None], notes: list[str]) -> Engine:
     """`check` is called before each layer of the network, and raises to abandon the pass."""
-    _silence()
-    _require_device(setup.device)
-    folder = setup.checkpoint.fetch()
-    config = _from_folder(transformers.AutoConfig, folder, setup)
+    silence()
+    require_device(setup.device)
+    folder = (setup.checkpoint.base or setup.checkpoint).fetch()
+    config = from_folder(transformers.AutoConfig, folder, setup)
     kind = _engine_for(config, setup)
-    tokenizer = _from_folder(transformers.AutoTokenizer, folder, setup)
+    has_own = (setup.checkpoint.folder / "tokenizer_config.json").is_file()
+    words = setup.checkpoint.folder if has_own else folder
+    tokenizer = from_folder(transformers.AutoTokenizer, words, setup)
     if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
         raise ModelError(f"{folder} has no tokenizer. Save the model's tokenizer there too.")
-    network = _load_network(kind.loader, folder, setup)
+    network = load_network(kind.loader, folder, setup)
+    if setup.checkpoint.base:
+        network, kind = with_adapter(network, kind, setup)
     for stack in network.modules():
         if isinstance(stack, torch.nn.ModuleList):
             for layer in stack:
@@ -39,17 +45,20 @@ def load_engine(setup: Setup, check: Callable[[], None], notes: list[str]) -> En
 
 def _engine_for(config: Any, setup: Setup) -> type[Engine]:
     for architecture in config.architectures or ():
+        if architecture.endswith("ForMultipleChoice"):
+            return EncoderEngine
         if architecture.endswith(_WRITES_NO_TEXT):
             raise ModelError(
                 f"{setup.checkpoint.name} is a {architecture}, which writes no text. "
-                "Name a decoder-only or a sequence-to-sequence language model."
+                "Name a decoder-only or a sequence-to-sequence language model, or teach this "
+                "one to choose with `keju train`."
             )
     return Seq2SeqEngine if config.is_encoder_decoder else DecoderEngine
 
 
-def _load_network(loader: Any, folder: Path, setup: Setup) -> Any:
+def load_network(loader: Any, folder: Path, setup: Setup) -> Any:
     try:
-        network, found = _from_folder(
+        network, found = from_folder(
             loader, folder, setup, dtype=getattr(torch, setup.dtype), output_loading_info=True
         )
         network.to(setup.device)
@@ -68,7 +77,7 @@ def _load_network(loader: Any, folder: Path, setup: Setup) -> Any:
     return network.eval()
 
 
-def _from_folder(loader: Any, folder: Path, setup: Setup, **settings: Any) -> Any:
+def from_folder(loader: Any, folder: Path, setup: Setup, **settings: Any) -> Any:
     try:
         return loader.from_pretrained(folder, trust_remote_code=setup.trust_remote_code, **settings)
     except ValueError as error:
@@ -80,14 +89,14 @@ def _from_folder(loader: Any, folder: Path, setup: Setup, **settings: Any) -> An
         ) from error
 
 
-def _require_device(device: str) -> None:
+def require_device(device: str) -> None:
     kind, _, index = device.partition(":")
     backend = getattr(torch, kind)
     if not backend.is_available() or int(index or 0) >= backend.device_count():
         raise ModelError(f"torch {torch.__version__} finds no {device} here. Try --device cpu.")
 
 
-def _silence() -> None:
+def silence() -> None:
     """Leaves only download progress on standard error, unless the user asks for more."""
     if os.environ.get("TRANSFORMERS_VERBOSITY"):
         return

@@ -1,5 +1,6 @@
 """Requests to token ids, and token ids to replies."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from keju.core.exchange import Message, Request
 from keju.core.text import encodable
 
 Ids = list[int]
+_BESIDE_CHINESE = re.compile(r"(?<=[\u3000-\uffef]) | (?=[\u3000-\uffef])")
 
 
 def plain_text(messages: Sequence[Message]) -> str:
@@ -26,6 +28,8 @@ class Tokens:
         self._opening: Ids = marked[:start]
         # An end mark would tell a decoder that there is nothing to continue.
         self._closing: Ids = marked[start + len(bare) :] if for_encoder else []
+        # BERT's tokenizer, which Chinese BART uses, gives back 答 案 for 答案.
+        self._spaces_chinese = tokenizer.decode(self._bare(["答案"])[0]) == "答 案"
 
     def chat(self, messages: Sequence[Message]) -> Ids:
         if not self._tokenizer.chat_template:
@@ -73,7 +77,8 @@ class Tokens:
         return text, ""
 
     def _text(self, ids: Ids) -> str:
-        return str(self._tokenizer.decode(ids, skip_special_tokens=True))
+        text = str(self._tokenizer.decode(ids, skip_special_tokens=True))
+        return _BESIDE_CHINESE.sub("", text) if self._spaces_chinese else text
 
     def _bare(self, texts: list[str]) -> list[Ids]:
         return list(self._tokenizer(texts, add_special_tokens=False)["input_ids"])

@@ -1,0 +1,70 @@
+"""What `keju train` leaves beside a model's weights: how it was trained, and on which questions."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from keju.core.errors import ModelError
+from keju.core.files import whole_file
+from keju.core.matching import letters_only
+from keju.core.question import Question
+from keju.core.text import digest, encodable
+
+RECORD_FILE = "training.json"
+# Less than this, such as 下列说法正确的是 with 以上都对, is shared by unrelated questions.
+_TELLING_LENGTH = 14
+
+
+def marks_of(question: Question) -> set[str]:
+    """Hashes, of which two questions share one if learning the first gives the second away.
+
+    That is so when they have one stem, and either the same options or the same right answer.
+    """
+    stem = letters_only(question.context + question.text)
+    options = {label: letters_only(text) for label, text in question.options.items()}
+    marks = {digest(stem, sorted(options.values()) if question.kind.is_choice else [])}
+    if question.key and question.kind.is_choice:
+        right = sorted(options.get(label, "") for label in question.key.answer)
+        if any(right) and len(stem) + sum(map(len, right)) >= _TELLING_LENGTH:
+            marks.add(digest(stem, "key", right))
+    return {mark[:14] for mark in marks}
+
+
+@dataclass(frozen=True)
+class TrainingRecord:
+    """`about` is for people to read. `seen` has the marks of every question that was learned."""
+
+    about: Mapping[str, Any]
+    seen: frozenset[str]
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.about.get("finished"))
+
+    def has_seen(self, question: Question) -> bool:
+        return not self.seen.isdisjoint(marks_of(question))
+
+    def write(self, folder: Path) -> None:
+        document = json.dumps({**self.about, "seen": " ".join(sorted(self.seen))}, **_LAYOUT)
+        with whole_file(folder / RECORD_FILE) as draft:
+            draft.write_text(encodable(document) + "\n", "utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> "TrainingRecord | None":
+        """None for a model that keju did not train."""
+        path = folder / RECORD_FILE
+        if not path.is_file():
+            return None
+        try:
+            about = json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise ModelError(f"Cannot read {path}: {error}. Restore it, or train again.") from error
+        if not isinstance(about, dict) or not about.keys() >= _REQUIRED:
+            return None
+        return cls(about, frozenset(str(about.pop("seen")).split()))
+
+
+_LAYOUT: dict[str, Any] = {"ensure_ascii": False, "indent": 2}
+_REQUIRED = {"keju", "id", "method", "source", "questions", "prompting", "seen"}

@@ -1,0 +1,1 @@
+"""Fine-tuned baselines. `recipe` is light enough for --help; `course` runs a training."""
