@@ -1,11 +1,11 @@
 """From the TASK arguments of a command to papers, with each suite's members and gaps."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from keju.benchmarks import Entry, Suite, Task
+from keju.benchmarks import Entry, Row, Suite, Task
 from keju.benchmarks.dataset import Dataset, open_dataset
 from keju.benchmarks.registry import resolve
 from keju.core.errors import DataUnavailableError, InputError
@@ -43,10 +43,18 @@ class Lineup:
 
 
 class Syllabus:
-    def __init__(self, names: Sequence[str], setup: Setup, progress: Progress = SILENT) -> None:
+    """`keep` picks the rows that the papers are drawn from."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        setup: Setup,
+        progress: Progress = SILENT,
+        keep: Callable[[Row], bool] = lambda row: True,
+    ) -> None:
         if not names:
             raise InputError("Name a task. `keju tasks` lists them; a question file is one too.")
-        self._setup, self._progress = setup, progress
+        self._setup, self._progress, self._keep = setup, progress, keep
         self._unavailable: dict[tuple[str, str | None], DataUnavailableError] = {}
         self.papers: dict[str, Paper] = {}
         self.lineups: list[Lineup] = []
@@ -67,7 +75,9 @@ class Syllabus:
             if other and task.path and not other.samefile(task.path):
                 raise InputError(f"{other} and {task.path} have one name. Rename one of them.")
             return
-        paper = Paper(task, self._open(task), self._setup.selection)
+        dataset = self._open(task)
+        dataset = replace(dataset, rows=filter(self._keep, dataset.rows))
+        paper = Paper(task, dataset, self._setup.selection)
         paper.require_questions()
         self.papers[task.name] = paper
 

@@ -10,7 +10,7 @@ from typing import Any
 from keju.core.errors import InputError
 from keju.core.text import compact_json, digest
 from keju.store.database import Database
-from keju.store.spec import RunSpec, RunState, SuiteSpec
+from keju.store.spec import ROUND_SCOPE, RunSpec, RunState, SuiteSpec
 
 _ID_LENGTH = 12
 _COLUMNS = "number, id, edition, watermark, question_set, created_at, spec, state"
@@ -111,6 +111,8 @@ class Runs:
         """Delete a run, or a suite's run and those of its runs that no other suite holds."""
         with self._database.transaction() as connection:
             doomed = self.members(found)
+            if any(run.spec.scope.startswith(ROUND_SCOPE) for run in doomed):
+                raise InputError(f"{found.id} is a submission to a round, so it cannot be deleted.")
             connection.execute("DELETE FROM suite_runs WHERE id = ?", (found.id,))
             holders = {each["run"]: s.id for s in self.suites() for each in s.spec.members}
             if found.id in holders:

@@ -6,6 +6,9 @@ from typing import Any
 
 from keju.core.text import digest
 
+# Starts the scope of every run that a round on the platform depends on.
+ROUND_SCOPE = "round/"
+
 
 @dataclass(frozen=True, kw_only=True)
 class RunSpec:
