@@ -54,7 +54,9 @@ def wait_for(process, timeout=120):
 
 
 def write_lines(path, records):
-    path.write_text("".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records), "utf-8")
+    path.write_text(
+        "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records), "utf-8"
+    )
     return path
 
 
@@ -67,7 +69,9 @@ def numbered_question(number, **fields):
     return {
         "id": f"q{number}",
         "question": f"第{number}号问题",
-        "options": {label: f"{name}{number}" for label, name in zip("ABCD", "甲乙丙丁", strict=True)},
+        "options": {
+            label: f"{name}{number}" for label, name in zip("ABCD", "甲乙丙丁", strict=True)
+        },
         "answer": key_of(number),
         "topic": "偶" if number % 2 == 0 else "奇",
     } | fields

@@ -7,6 +7,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
+# Tests run side by side, and threads that spin for a busy core slow a model down tenfold.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 # Read once, before any test changes the environment.
 DATA_FOLDER = os.environ.get("KEJU_DATA") and Path(os.environ["KEJU_DATA"]).resolve()
 
@@ -44,3 +47,23 @@ def reference():
     if not DATA_FOLDER or not (DATA_FOLDER.parent / "samples").is_dir():
         unavailable("needs real samples and replies in the folder that holds KEJU_DATA")
     return DATA_FOLDER.parent
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A model server on loopback that knows the numbered questions; retries are quick."""
+    from command_line import knows_all
+    from loopback import LoopbackServer
+
+    monkeypatch.setattr("keju.models.hosted.retries.FIRST_WAIT", 0.001)
+    with LoopbackServer(knows_all) as started:
+        started.flags = ["--model", "openai/m", "--base-url", started.url]
+        yield started
+
+
+@pytest.fixture
+def bank(tmp_path):
+    """A plain file of 40 numbered questions."""
+    from command_line import numbered_bank
+
+    return numbered_bank(tmp_path / "bank.jsonl", 40)

@@ -1,0 +1,113 @@
+"""The CMExam paper's tables, from real rows and real models."""
+
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from command_line import keju
+from conftest import unavailable
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture
+def val(reference):
+    return ["cmexam", "--split", "val", "--data", reference / "samples/cmexam/val_rebuilt.csv"]
+
+
+@pytest.fixture
+def sample(reference):
+    path = reference / "samples/cmexam/test_sample_a.csv"
+    return ["cmexam", "--data", path, "--limit", 3, "--max-tokens", 6]
+
+
+def test_stats_gives_the_dev_column_of_table_14(val):
+    stats = keju("data", "stats", *val, "--json").json
+    assert (stats["rows"], stats["vocabulary"]) == (6811, 3620)
+    assert [round(each, 2) for each in stats["question"].values()] == [500, 30.07, 12, 18, 32]
+    assert [round(each, 2) for each in stats["explanation"].values()] == [
+        2678,
+        188.95,
+        65,
+        143,
+        247,
+    ]
+
+
+def test_a_random_subset_lands_on_the_random_row(val):
+    run = keju("run", *val, "-m", "baseline/random-subset", "--json").run
+    for name, published in (("accuracy", 0.031), ("f1", 0.051)):
+        estimate = run["metrics"][name]
+        # The published row is one random draw too, so the difference has twice the variance.
+        margin = 2**0.5 * (estimate["high"] - estimate["low"]) / 2
+        assert estimate["value"] == pytest.approx(published, abs=margin)
+    assert not run["official_data"]
+    shown = keju("show", run["id"]).out
+    for expected in ("not the official file", "published, not measured here", "GPT-4", "61.6"):
+        assert expected in shown
+
+
+@pytest.fixture
+def weights():
+    from huggingface_hub import snapshot_download
+
+    try:
+        return snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "*.safetensors"])
+    except OSError as error:
+        unavailable(f"needs {MODEL} from the model hub: {error}")
+
+
+@pytest.fixture
+def transformers_serve(weights):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    program = Path(sys.executable).with_name("transformers")
+    command = [
+        program,
+        "serve",
+        weights,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--device",
+        "cpu",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            while not listens(port):
+                assert process.poll() is None, "transformers serve did not start"
+                time.sleep(0.3)
+            yield (
+                process,
+                ["--model", f"openai/{weights}", "--base-url", f"http://127.0.0.1:{port}/v1"],
+            )
+        finally:
+            process.kill()
+
+
+def listens(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def replies_of(run):
+    rows = keju("show", run["id"], "--questions", "all", "--json").json["questions"]
+    return [row["reply"] for row in rows]
+
+
+def test_a_real_model_is_scored_in_process_and_behind_a_real_server(sample, transformers_serve):
+    process, served = transformers_serve
+    commands = [["run", *sample, *model, "--json"] for model in (served, ["-m", f"hf/{MODEL}"])]
+    runs = [keju(*command).run for command in commands]
+    for run in runs:
+        assert (run["complete"], run["n"], run["usage"]["requests"]) == (True, 3, 3)
+        assert all(replies_of(run))
+    process.kill()
+    for command, first in zip(commands, runs, strict=True):
+        again = keju(*command).run
+        assert (again["usage"]["requests"], again["metrics"]) == (0, first["metrics"])

@@ -1,0 +1,96 @@
+"""--where, --limit, --dry-run and --max-cost."""
+
+import json
+from collections import Counter
+
+import pytest
+from command_line import keju, knows_all, number_in
+from hypothesis import given
+from hypothesis import strategies as st
+from loopback import Completion
+
+from keju.runner.sampling import draw, stratified
+
+
+def ids_of(*words):
+    lines = keju("data", "show", *words, "--json").out.splitlines()
+    return [json.loads(line)["id"] for line in lines]
+
+
+def test_where_keeps_one_slice(server, bank):
+    run = keju("run", bank, *server.flags, "--where", "topic=奇", "--json").run
+    assert {number_in(each) % 2 for each in server.requests} == {1}
+    assert run["n"] == 20
+    assert "where:topic=奇" in run["signature"]
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [("topci=奇", "Did you mean 'topic'"), ("topic=无", "Choose from"), ("topic", "FACET=VALUE")],
+)
+def test_a_wrong_slice_is_named(bank, where, message):
+    assert message in keju("run", bank, "-m", "baseline/first", "--where", where, status=2).err
+
+
+def test_a_sample_is_seeded_and_part_of_any_larger_one():
+    small, large = ids_of("starter", "--limit", 10), ids_of("starter", "--limit", 30)
+    assert len(small) == 10
+    assert set(small) < set(large)
+    assert (
+        small == ids_of("starter", "--limit", 10) != ids_of("starter", "--limit", 10, "--seed", 1)
+    )
+
+
+def test_raising_the_limit_pays_only_for_new_questions(server, bank):
+    keju("run", bank, *server.flags, "--limit", 10)
+    keju("run", bank, *server.flags, "--limit", 25)
+    assert len(server.requests) == 25
+
+
+@given(st.lists(st.integers(1, 60), min_size=1, max_size=5), st.floats(0, 1), st.integers(0, 99))
+def test_strata_keep_their_proportions(sizes, share, seed):
+    strata = [stratum for stratum, size in enumerate(sizes) for _ in range(size)]
+    size = round(share * len(strata))
+    chosen = stratified(strata, [draw(seed, at) for at in range(len(strata))], size, seed)
+    counts = Counter(strata[at] for at in chosen)
+    assert len(chosen) == size
+    for stratum, whole in enumerate(sizes):
+        slack = 1 + (len(sizes) - 2) * whole / len(strata)
+        assert abs(counts[stratum] - size * whole / len(strata)) <= max(1, slack)
+
+
+@pytest.fixture
+def priced(tmp_path):
+    path = tmp_path / "settings.toml"
+    path.write_text('[providers.openai]\nprice = { input = 1e4, output = 0, currency = "CNY" }\n')
+    return ["--settings", path]
+
+
+def test_a_dry_run_shows_the_real_prompt_and_sends_nothing(server, bank, priced):
+    keju("run", bank, *server.flags, "--limit", 10)
+    (forecast,) = keju("run", bank, *server.flags, *priced, "--dry-run", "--json").json["dry_run"]
+    assert (forecast["requests"], forecast["cached"], len(server.requests)) == (30, 10, 10)
+    assert forecast["cost"] == pytest.approx(forecast["input_tokens"] / 100)
+    shown = keju("run", bank, *server.flags, *priced, "--dry-run").out
+    assert "第0号问题" in shown
+    assert "CNY" in shown
+    assert len(keju("runs", "--json").json["runs"]) == 1
+
+    keju("run", bank, *server.flags)
+    assert forecast["messages"] in [each.body["messages"] for each in server.requests]
+
+
+def test_max_cost_stops_a_run_that_then_resumes(server, bank, priced):
+    usage = {"prompt_tokens": 100, "completion_tokens": 1}
+    server.respond = lambda request: Completion(knows_all(request), usage=usage)
+    stopped = keju("run", bank, *server.flags, *priced, "--max-cost", 10.5, "--json", status=3)
+    assert (stopped.run["usage"]["cost"], len(server.requests)) == (10, 10)
+    assert "--max-cost" in stopped.err
+    run = keju("run", bank, *server.flags, *priced, "--max-cost", 100, "--json").run
+    assert (run["usage"]["cost"], len(server.requests)) == (40, 40)
+    assert "cost 40.00 CNY" in keju("show", run["id"]).out
+
+
+def test_max_cost_needs_a_price(server, bank):
+    assert "price of openai/m" in keju("run", bank, *server.flags, "--max-cost", 1, status=2).err
+    assert server.requests == []
