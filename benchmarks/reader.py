@@ -23,6 +23,7 @@ OPTIONS = {"A": "十五日", "B": "三十日", "C": "合同自始无效", "D": "
 LOOPS = [
     *("答案：A\n", "答案是", "A", "A、", "选项A正确，选项B错误。", "A. 十五日\nB. 三十日\n"),
     *("合同自始无效", "不对，应该选B。", "正确", "1", "1,", "1+1=2，", "万", "(1) A "),
+    *("其余", "答案：选项字母\n", "A:十五日;B:三十日;", "第{n}步：答案是A。", "{n}. A、"),
     *("<think>", "</think>", "\\boxed{", "*a", " ", "\n", "?", "the answer is "),
 ]
 LOOP_LENGTH = 1_000_000
@@ -81,14 +82,18 @@ def print_speed(corpus: list[Row]) -> None:
 
 
 def loop_seconds(loop: str, length: int, kind: Kind, part_count: int) -> float:
-    reply, item = loop * (length // len(loop)), Item("1", kind, "", OPTIONS, part_count=part_count)
+    # A loop with {n} counts its turns, so that it never repeats itself exactly.
+    turns = range(length // len(loop))
+    reply = "".join(loop.replace("{n}", str(n)) for n in turns) if "{n}" in loop else loop * length
+    reply = reply[:length]
+    item = Item("1", kind, "", OPTIONS, part_count=part_count)
     return cpu_seconds(lambda: READERS[DEFAULT_READER].read(reply, item, False))
 
 
 def print_loops() -> None:
     print(f"\nThe slowest of {len(LOOPS)} looping replies of {LOOP_LENGTH:,} characters\n")
     print("| Kind | Parts | Loop | Seconds | At a tenth of the length |\n|---|---|---|---|---|")
-    for kind, parts in [*((kind, 1) for kind in Kind), (Kind.SINGLE, 5)]:
+    for kind, parts in [*((kind, 1) for kind in Kind), (Kind.SINGLE, 5), (Kind.OPEN, 3)]:
         seconds, loop = max((loop_seconds(loop, LOOP_LENGTH, kind, parts), loop) for loop in LOOPS)
         tenth = loop_seconds(loop, LOOP_LENGTH // 10, kind, parts)
         print(f"| {kind} | {parts} | {loop!r} | {seconds:.2f} | {tenth:.2f} |")

@@ -70,6 +70,20 @@ def test_faults_reported_against_other_tools(reply, stated):
         "Option C is correct. Option A is incorrect.",
         "Final Answer: The final answer is $\\boxed{C}$",
         "] C. 无效",
+        "答案是选项C。",
+        "正确选项为\\(\\boxed{C}\\)。",
+        "<|begin_of_box|>C<|end_of_box|>",
+        '{"choice": "C", "confidence": 0.9}',
+        '答案：<font color="red">Ⓒ</font>',
+        "**答案：✅ C**",
+        "[正确答案] <C> <eoa>",
+        "根据相关规定，C。",
+        "1. C",
+        "I think it's C.",
+        "答案：C（A、B、D均错误）",
+        "答案是C，A、B、D错误。",
+        "答案：C. 无效。其他选项：D. 过重，不对。",
+        "A、B、C、D中，C是正确的。",
         "C\n解析：A项错误，B项也不对。",
         "C. 甲与B公司的合同无效\n\n解析：\nA. 太短\nB. 太长\nC. 是\nD. 过重",
     ],
@@ -99,6 +113,11 @@ def test_spellings_of_one_answer(reply):
         ("<think>一</think>答案：C<think>答案：A</think>", "C"),
         ("◁think▷答案是A◁/think▷C", "C"),
         ("答案：BC", "BC"),
+        ("答案是A。不对，是B。", "B"),
+        ("答案是B。有些资料给出的答案是A。", "B"),
+        ("\\boxed{B}。\nThe answer is (C)", "C"),
+        ("答案：A. 十五日\n最终答案: C. 无效", "C"),
+        ("B\n2.某人借款不还，应如何处理\nA.起诉\nB.仲裁\n答案：A", "B"),
     ],
 )
 def test_which_statement_stands(reply, stated):
@@ -123,6 +142,13 @@ def test_which_statement_stands(reply, stated):
         ("A正确，B错误。", ASKS_WRONG + "请直接作答，不要解释。", "B"),
         ("A正确，B错误。", "关于不能犯的说法正确的是", "A"),
         ("A项错误。", ASKS_RIGHT, None),
+        ("除了B以外，其他选项都是错误的。", ASKS_RIGHT, "B"),
+        ("除C外，其余均正确。", ASKS_WRONG, "C"),
+        ("| A | 错误 |\n| B | 正确 |\n| C | 错误 |\n| D | 错误 |", ASKS_RIGHT, "B"),
+        ("A. 十五日\nB. 三十日（正确答案）\nC. 无效\nD. 追究", ASKS_RIGHT, "B"),
+        ("A: 十五日。[正确答案]\n\nB: 三十日。\n\nC: 无效。", ASKS_RIGHT, "A"),
+        ("选项A指期间。选项B指期日。综上，选项A构成违约。", "哪一项构成违约？", "A"),
+        ("选项A不在此列，因此是正确答案。选项B在此列。", "哪一项不在此列？", "A"),
     ],
 )
 def test_option_by_option(reply, question, stated):
@@ -164,6 +190,10 @@ def test_words_and_capitals_that_are_not_labels(reply, stated):
         "答案：A/B/C/D",
         "答案是A或B。",
         "答案：E",
+        "可能是A，也可能是B。",
+        "答案是A还是B，取决于具体情况。",
+        "A. 十五日\nB. 三十日\nC. 甲与B公司合同无效\nD. 应追究刑事责任",
+        "十五日、三十日、甲与B公司的合同无效、应当追究刑事责任",
         "A错误，B错误，C错误，D错误。",
         "B正确吗？答案：无法确定",
         "<think>答案是A</think>",
@@ -195,6 +225,17 @@ def test_no_answer(reply):
         ("答案：A正确，B错误，C正确。", "AC"),
         ("错误的是A、B。正确的是C、D。", "CD"),
         ("答案：AB\nC项错误。", "AB"),
+        ("答案：选项A和选项C", "AC"),
+        ("答案是 $\\boxed{A}$ 和 $\\boxed{C}$。", "AC"),
+        ("\\boxed{A \\text{ and } C}", "AC"),
+        ("正确答案是A（期限）和C（效力）。", "AC"),
+        ("答案是A和C，B和D是错误的。", "AC"),
+        ("答案：\n1. A\n2. C", "AC"),
+        ("答案：A.十五日B.三十日", "AB"),
+        ("D. 应当追究刑事责任\nA. 十五日", "AD"),
+        ("A：正确。\nB：错误，正确的是十五日。\nC：正确。\nD：错误。", "AC"),
+        ("除B外都正确。", "ACD"),
+        ("因此，选项A和C涉及歧视。", "AC"),
     ],
 )
 def test_several_answers(reply, stated):
@@ -219,6 +260,25 @@ def test_fifteen_lower_case_options():
         "答案：I",
     ]
     assert [single(reply, "", options) for reply in replies] == ["O", "N", "K", "M", None, "I"]
+
+
+@pytest.mark.parametrize("options", [None, dict.fromkeys("ABCD", "")])
+def test_options_that_were_left_in_the_question(options):
+    question = "期限是（ ）A.十五日 B.三十日 C.六十日 D.九十日"
+    replies = ["B", "答案：三十日", "排除A、C、D。", "答案：E", question]
+    assert [single(reply, question, options) for reply in replies] == [*"BBB", None, None]
+
+
+@pytest.mark.parametrize("question", ["甲(A)与乙(B)谁对？", "A.一 B.二 C.三 D.四 E 五"])
+def test_letters_in_a_question_that_are_not_all_its_options(question):
+    assert single("答案：E", question, None) == "E"
+
+
+def test_an_answer_in_the_midst_of_a_loop_is_found():
+    loop = "让我再看看题目。" * 5000
+    reply = f"{loop}**答案：B**。{loop}"
+    reading = read_answer(reply, "single", OPTIONS)
+    assert (reading.answer, reply[slice(*reading.span)]) == ("B", "B")
 
 
 def test_a_cut_off_reply_counts_only_if_it_had_answered():

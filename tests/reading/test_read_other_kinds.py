@@ -1,6 +1,10 @@
+import re
+
 import pytest
 
 from keju.core.question import FORM_FACET, SHORT_ANSWER, Item, Kind
+from keju.prompts.phrases import answer_format
+from keju.prompts.prompt import Style
 from keju.reading import DEFAULT_READER, READERS, explanation_of, read_answer
 
 read = READERS[DEFAULT_READER].read
@@ -37,6 +41,17 @@ read = READERS[DEFAULT_READER].read
         ("错误。正确的说法是：水在零度结冰。", "false"),
         ("答案：正确\n题目：天是绿的。\n答案：错误", "true"),
         ("水在零度结冰，所以这句话是对的。", "true"),
+        ("我不认为这个说法是正确的。", "false"),
+        ("我认为正确。", "true"),
+        ("这是一个错误的说法。", "false"),
+        ("该说法过于绝对。", "false"),
+        ("这个说法没有问题。", "true"),
+        ("答案是否定的。", "false"),
+        ("不一定，要看气压。", "false"),
+        ("前半句的说法正确，但后半句的说法错误。", "false"),
+        ("“水在十度结冰”是错误的。", "false"),
+        ("水在零度结冰。（√）", "true"),
+        ("对，还是错？", None),
         ("对于这个问题，我不清楚。", None),
         ("对不起，我不能回答。", None),
         ("该说法是否正确？", None),
@@ -62,7 +77,13 @@ def test_a_letter_means_nothing_without_options():
 
 @pytest.mark.parametrize(
     ("reply", "stated"),
-    [("鲸属于哺乳动物。", "true"), ("鲸并不属于哺乳动物。", "false"), ("鲸生活在海里。", None)],
+    [
+        ("鲸属于哺乳动物。", "true"),
+        ("鲸并不属于哺乳动物。", "false"),
+        ("属于。", "true"),
+        ("不属于。", "false"),
+        ("鲸生活在海里。", None),
+    ],
 )
 def test_a_claim_that_is_repeated(reply, stated):
     assert read_answer(reply, "truefalse", question="鲸是否属于哺乳动物？").answer == stated
@@ -106,6 +127,24 @@ def test_a_claim_that_is_repeated(reply, stated):
         ("十二", "12"),
         ("答案：$2\\sqrt{3}$", None),
         ("设x=1。答案：$\\frac{\\sqrt{3}}{2}$", None),
+        ("答：原有5个，现在共有8个。", "8"),
+        ("【答案】当x=2时，最大值为8。", "8"),
+        ("共有8个。验算：8-3=5。", "8"),
+        ("<answer>8</answer>", "8"),
+        ("\\boxed{30^\\circ}", "30"),
+        ("答案：1\\frac12", "3/2"),
+        ("答案：2又1/3", "7/3"),
+        ("答案：10^{6}", "1000000"),
+        ("答案：1 000 000", "1000000"),
+        ("答案：1.5 million", "1500000"),
+        ("答案：5‰", "0.005"),
+        ("答案：–8", "-8"),
+        ("答案：$- 8$", "-8"),
+        ("答案：8到10之间", None),
+        ("答案：(1,2)", None),
+        ("答案：x>3", None),
+        ("答案：3:2", None),
+        ("设x=2，则y=3。答案：无解", None),
         ("答案：3或5", None),
         ("请按格式作答，例如[金额]2000元", None),
         ("这是一道十分难的题，我一时算不出。", None),
@@ -142,6 +181,9 @@ def test_a_number_that_may_have_been_cut_short():
         ("答案：他不知道答案：没人告诉他。", "他不知道答案：没人告诉他。"),
         ("所以 $\\boxed{\\text{长江}}$。", "长江"),
         ("【答案】长江<eoa>", "长江"),
+        ('```json\n{"answer": "长江"}\n```', "长江"),
+        ("答案：数值", "数值"),
+        ("答案：你的回答很好", "你的回答很好"),
         ("答案：", None),
         ("<think>长江", None),
     ],
@@ -150,6 +192,28 @@ def test_open_answers(reply, stated):
     reading = read_answer(reply, "open")
     assert reading.answer == stated
     assert stated is None or reply[slice(*reading.span)] == stated
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+@pytest.mark.parametrize("part_count", [1, 3])
+@pytest.mark.parametrize(
+    ("form", "said", "answer"),
+    [
+        ("single", "B", "B"),
+        ("multiple", "AC", "AC"),
+        ("truefalse", "错误", "false"),
+        ("number", "12", "12"),
+        ("open", "长江", "长江"),
+    ],
+)
+def test_an_echo_of_the_format_example_is_no_answer(form, said, answer, part_count, language):
+    instruction = answer_format(form, part_count, Style.ANSWER, language)
+    example = re.findall('[“"](.+?)[”"]', instruction)[-1]
+    item = Item("1", Kind(form), "", {}, part_count=part_count)
+    assert read(example, item, False).answer is None
+    if part_count == 1:
+        assert read(f"{example}\n答案：{said}", item, False).answer == answer
+        assert read(f"{example}：{said}", item, False).answer == answer
 
 
 def test_a_short_answer_is_the_whole_reply():
@@ -165,6 +229,8 @@ def test_a_short_answer_is_the_whole_reply():
         ("single", "答案：（1）A（3）B\n解析：(2) D 不对", "A |  | B"),
         ("single", "(1) A (2) C (3) B", "A | C | B"),
         ("single", "1. A 2. C 3. B", "A | C | B"),
+        ("single", "答案：1-A, 2-C, 3-B", "A | C | B"),
+        ("single", '{"1": "A", "2": "C", "3": "B"}', "A | C | B"),
         ("single", "36.A\n37.G\n38.A", "A | G | A"),
         ("single", "答案：ACA", "A | C | A"),
         ("single", "答案：A、C、B。", "A | C | B"),

@@ -21,14 +21,15 @@ VERDICT = re.compile(
 )
 # A verdict that closes a clause somewhere in an option's paragraph.
 _LOOSE_VERDICT = re.compile(
-    rf"{_JUDGEMENT}(?<![^不是\W]对)(?:题意|要求|答案)?的?(?=[ ]?(?:[\n,;。.!:)]|\Z))"
+    rf"{_JUDGEMENT}(?<![^不是\W]对)(?:题意|要求|答案{CLOSER}$)?的?(?=[ ]?(?:[\n,;。.!:)]|\Z))",
+    re.MULTILINE,
 )
 _LETTER = re.compile(r"(?<![A-Za-z0-9\\_^])[A-Z]{1,15}(?![A-Za-z])")
 _REJECTED = re.compile(rf"{any_of(words.REJECTING_VERBS)}[了掉]? ?(?:选项|option )? ?\(?\Z")
 _EXCEPTED = re.compile(rf"{any_of(words.EXCEPTING)} ?(?:选项|option )? ?\Z")
 _ON_THE_REST = re.compile(
     rf"{any_of(words.THE_REST, ('外',))}(?:,|[的二两三四个]|{any_of(words.THE_REST)}"
-    rf"|{any_of(words.OPTION_NOUNS, words.CLAIM_NOUNS)}){{0,5}}(?P<each>[均都皆全][是为]?| are )?"
+    rf"|{any_of(words.OPTION_NOUNS, words.CLAIM_NOUNS)}){{0,5}}+(?P<each>[均都皆全][是为]?| are )?"
     rf"{_JUDGEMENT}(?(each)|(?:[。\n]|\Z))"
 )
 _AS_OPTION = re.compile(rf"{any_of(words.OPTION_NOUNS)} ?[({{]?\Z")
@@ -164,7 +165,9 @@ def _summary(
         closing = verdicts[-1:] if verdicts[-1].named.letters in judged_before else []
     kept = [each.named for each in closing if _keeps(each, options)]
     letters = "".join(sorted({letter for named in kept for letter in named.letters}))
-    if not letters or (single and len(letters) > 2):
+    # Unless the question says which is sought, "A、B、D正确" may leave C as the answer.
+    too_many = options.are_all(letters) or (len(letters) > 2 and not options.question)
+    if not letters or (single and too_many):
         return None
     return Statement(letters, Rule.CONCLUDED, kept[0].start, kept[-1].end)
 

@@ -1,7 +1,9 @@
 """Stage one: set aside what is not the model's own answer, and fold the rest to one spelling."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 
 from keju.core.text import fold_width
 from keju.reading import vocabulary as words
@@ -9,6 +11,7 @@ from keju.reading.patterns import any_of
 
 # Stands in for a character that was set aside, so that positions still hold.
 GAP = "\0"
+_END_KEPT, _BLOCK = 10_000, 1_000
 
 _TAG = "|".join(words.REASONING_TAGS)
 _REASONING_EDGE = re.compile(
@@ -33,7 +36,7 @@ _FOLDED = str.maketrans(
     {chr(code): fold_width(chr(code)) for code in (*range(0xFF01, 0xFF5F), 0x3000)}
     | {pair[0]: pair[1] for pair in words.TRADITIONAL}
     | {chr(ord("Ⓐ") + index): chr(ord("A") + index) for index in range(26)}
-    | {"–": "-", "\t": " ", "\xa0": " ", "−": "-", "﹣": "-", "∶": ":", "﹕": ":"}
+    | {"–": "-", "\t": " ", "\xa0": " ", "−": "-", "﹣": "-", "∶": ":", "﹕": ":", "︰": ":"}
 )
 
 
@@ -52,7 +55,7 @@ _ECHO = _echo(words.SLOTS, words.TEXT_SLOTS)
 _TEXT_ECHO = _echo(words.TEXT_SLOTS)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Body:
     """`visible` is the reply with gaps for what is set aside; `text` is that, folded and bare."""
 
@@ -62,19 +65,42 @@ class Body:
 
     def span_in_reply(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch of `text` stands in the reply."""
-        first, last = start, end - 1
-        for markup in _MARKUP.finditer(self.visible):
-            if markup.start() > last:
-                break
-            if markup.start() <= first:
-                first += len(markup[0])
-            last += len(markup[0])
+        if len(self.text) == len(self.visible):
+            return start, end
+        places, removed = self._markup
+        first, last = (at + removed[bisect_right(places, at)] for at in (start, end - 1))
         return first, last + 1
+
+    @cached_property
+    def _markup(self) -> tuple[list[int], list[int]]:
+        """Each place in `text` where markup was removed, and how much had gone before it."""
+        places, removed = [], [0]
+        for markup in _MARKUP.finditer(self.visible):
+            places.append(markup.start() - removed[-1])
+            removed.append(removed[-1] + len(markup[0]))
+        return places, removed
 
 
 def set_aside(reply: str, *, free_text: bool = False) -> Body:
     visible, unfinished = own_words(reply, free_text=free_text)
+    visible = without_loops(visible)
     return Body(visible, plain(visible), unfinished)
+
+
+def without_loops(text: str) -> str:
+    """A very long text with gaps where its middle only repeats its beginning or its end."""
+    if len(text) < 3 * _END_KEPT:
+        return text
+    head, tail = text[:_END_KEPT], text[-_END_KEPT:]
+    pieces, in_loop = [head], False
+    starts = range(_END_KEPT, len(text) - _END_KEPT - _BLOCK, _BLOCK)
+    for start in starts:
+        # The blocks on either side repeat too, so that whatever is new keeps its context.
+        window = text[start - _BLOCK : start + 2 * _BLOCK]
+        was_in_loop, in_loop = in_loop, window in head or window in tail
+        gap = (GAP if was_in_loop else "。").ljust(_BLOCK, GAP)
+        pieces.append(gap if in_loop else text[start : start + _BLOCK])
+    return "".join(pieces) + text[starts[-1] + _BLOCK :]
 
 
 def own_words(reply: str, *, free_text: bool) -> tuple[str, bool]:

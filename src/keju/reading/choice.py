@@ -38,12 +38,14 @@ _CUE = re.compile(
     rf"{_CUE_STARTS}(?:{_QUALITY}|(?P<mark>{MARK})"
     rf"|(?P<verb>(?<![不单多候当入未可备]){any_of(words.CHOOSING_VERBS)}(?![项题择]))"
     rf"|(?P<singling>{any_of(words.SINGLING_OUT)})"
-    r"|(?P<copula>(?<![A-Z][.:、])(?<![A-Z][.:、] )[是为即有]|\bis\b|(?<=[Ii]t)'s)(?=[:\s(\[“\"]{0,4}(?:选项 ?|[Oo]ption )?[A-Z]))"
+    r"|(?P<copula>(?<![A-Z][.:、])(?<![A-Z][.:、] )[是为即有]|\bis\b|(?<=[Ii]t)'s)"
+    r"(?=[:\s(\[“\"]{0,4}(?:选项 ?|[Oo]ption )?[A-Z]))"
 )
 _CHOOSER = re.compile(rf"{any_of(words.CHOOSERS)} ?\Z")
 _NEGATED = re.compile(r"(?:[不非没]|not |n't )[应该能会可当以要]{0,2}\Z|[因作成称]\Z")
 # In "C是本题的答案" and "C(正确答案)" the cue ends its clause, and leads to nothing.
 _PREDICATE = re.compile(r"(?:[是为](?:本题)?的?|\()\Z")
+_NOTES_AN_ENTRY = re.compile(rf"{CLOSER} ?\n")
 _FAULTED = re.compile(rf"{any_of(words.WRONG, words.UNFITTING)}|不[正符对合]|other")
 _REFUSAL = re.compile(any_of(words.REFUSALS))
 _ALL_OPTIONS = re.compile(
@@ -69,6 +71,12 @@ _PAUSE = re.compile(rf"[,:。.)>…、]\s?{OPENER}?\Z")
 _FULL_STOP = re.compile(rf"{CLOSER}? ?(?:[。<]|\.?(?:\n|\Z))")
 _NEXT_IS_JUDGED = re.compile(r"[^\n,;。]{0,4}[\s,;。]{1,3}(?:选项)?[A-Z]")
 _EMPTY_ENTRIES = re.compile(r"\(?A[.:)]\s?\(?B[.:)]\s?\(?C[.:)]\s?\(?D")
+
+
+def _ends_entry(text: str, position: int) -> bool:
+    """Whether the line is an option's entry, so that a label at its end speaks of that option."""
+    line = text[max(0, position - _SUBJECT_REACH) : position].rpartition("\n")[2]
+    return bool(re.match(r" ?[A-Z][.:、]", line))
 
 
 class ChoiceFinder:
@@ -130,6 +138,8 @@ class ChoiceFinder:
         if cue["mark"] in words.BOXES:
             return Rule.MARKED
         if not linked and _PREDICATE.search(lead_in) and (cue["mark"] or cue["noun"]):
+            return None
+        if _NOTES_AN_ENTRY.match(self._own, cue.end()) and _ends_entry(self._own, cue.start()):
             return None
         if cue["mark"]:
             return Rule.PASSING if cue["mark"].lower() in words.OPTION_NOUNS else Rule.MARKED

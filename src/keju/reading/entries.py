@@ -15,6 +15,7 @@ _FIRST_RECITED = re.compile(rf"(?<![A-Za-z])[Aa]{_ENUMERATOR}")
 _NEXT_RECITED = re.compile(rf"[\s;,。.(]{{0,8}}(?<![A-Za-z])([A-Za-z]){_ENUMERATOR}")
 _RECITED_END = re.compile(r"[\n<]|(?<![A-Za-z])[B-O][.:、)]|\Z")
 _ENTRY_TEXT = re.compile(rf"{CLOSER}*+ ?[.:、]? ?[^\s。,;<]")
+_ONLY_QUOTES = re.compile(rf"[.:、) ]*+{QUOTED}++[。;,\s]*")
 _REMARK = re.compile(
     rf"{QUOTED}[。,.:\s(]*+[^\W和及A-Za-z]{{2}}|正确|错误|不对|符合|排除|correct|其[他余]选项"
 )
@@ -35,7 +36,7 @@ def with_further_entries(
     if len(first.letters) > 1 or not _ENTRY_TEXT.match(text, first.end):
         return first
     letters, end, discussed = first.letters, first.end, False
-    while entry := _next_entry(text, end, letters[-1], options):
+    while entry := _next_entry(text, end, letters, options):
         between = text[end : entry.start()]
         if _NEW_ANSWER.search(between) or (len(letters) == 1 and _END_OF_LIST.search(between)):
             break
@@ -48,15 +49,18 @@ def with_further_entries(
         discussed = discussed or bool(_REMARK.search(text[end : end + _REACH].partition("\n")[0]))
     if from_the_top and (discussed or (single and (len(letters) > 2 or options.are_all(letters)))):
         return None
-    return first if discussed and single else Named(letters, first.start, end)
+    return first if discussed and single else Named("".join(sorted(letters)), first.start, end)
 
 
-def _next_entry(text: str, position: int, after: str, options: Options) -> re.Match[str] | None:
+def _next_entry(text: str, position: int, listed: str, options: Options) -> re.Match[str] | None:
+    """The entry that goes on with the list: a later letter, or any other that quotes its option."""
     for entry in _ENTRY.finditer(text, position + 1, position + _REACH):
         letter = entry["letter"].upper()
-        follows = letter > after and letter in (options.labels or "BCDEFG")
+        is_new = letter not in listed and letter in (options.labels or "BCDEFG")
+        follows = is_new and letter > listed[-1]
         if entry["apart"] is not None and entry["dot"] is not None:
-            return entry if follows else None
+            only_quotes = _ONLY_QUOTES.fullmatch(text, position, entry.start())
+            return entry if follows or (is_new and only_quotes) else None
         is_quoted = text.startswith(QUOTED, entry.end())
         if follows and (is_quoted or options.own_text_follows(text, letter, entry.end())):
             return entry

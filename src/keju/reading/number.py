@@ -35,7 +35,9 @@ _NAMING = re.compile(rf"(?:{any_of(words.ORDINAL_PREFIXES)} ?|[A-Za-z_^]|[_^]\{{
 _DATE_OR_STEP = re.compile(r"(?:19|20)\d\d年|\d\d?月|\d{1,2}[.、)] ?[^\d\s]")
 # A number that is only a part of an expression, such as 2π or 300+50, is no result.
 _OPERAND_BEFORE = re.compile(
-    r"(?:[×*/÷√^~±或≥≤≠]|[\w)}] ?\+|\b[a-z] ?[<>]|\\[gl]eq?|\d[到至:]|[(\[]-?[\d.]+,|[\d)] ?-|sqrt ?[{(]?|frac\{|\}\{|times|cdot|pm|ln|log) ?\Z"
+    r"(?:[×*/÷√^~±或≥≤≠]|[\w)}] ?\+|\b[a-z] ?[<>]|\\[gl]eq?"
+    r"|\d[到至:]|[(\[]-?[\d.]+,"  # A range, a ratio, a point or an interval.
+    r"|[\d)] ?-|sqrt ?[{(]?|frac\{|\}\{|times|cdot|pm|ln|log) ?\Z"
 )
 _OPERAND_AFTER = re.compile(
     r"[^\W\d]{0,2} ?(?:[+×*÷=~或到至-] ?[\d(\\])|:\d|, ?-?[\d.]+[)\]]"

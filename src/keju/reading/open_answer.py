@@ -4,7 +4,7 @@ import re
 
 from keju.core.exchange import Reading
 from keju.reading import vocabulary as words
-from keju.reading.aside import GAP, fold, own_words
+from keju.reading.aside import GAP, fold, own_words, without_loops
 from keju.reading.patterns import any_of, at_initial, scan
 from keju.reading.statement import Rule
 from keju.reading.unread import CUT_OFF, NO_STATEMENT, UNFINISHED_REASONING
@@ -14,13 +14,14 @@ _DRESSING = r"[ *#>]{0,8}"
 _NAME = rf"(?:最终|正确|参考|[Ff]inal )?{any_of(words.ANSWER_NOUNS, words.TEXT_LABELS)}"
 _LABEL_STARTS = at_initial(words.ANSWER_NOUNS, words.TEXT_LABELS, "最正参f *#>【[<")
 _LABEL = re.compile(
-    rf"{_LABEL_STARTS}(?:(?:(?<![^\n\0]){_DRESSING}{_NAME}|(?:\*\*(?:最终|正确)?)?{any_of(words.ANSWER_NOUNS)})"
+    rf"{_LABEL_STARTS}(?:(?:(?<![^\n\0]){_DRESSING}{_NAME}|"
+    rf"(?:\*\*(?:最终|正确)?)?{any_of(words.ANSWER_NOUNS)})"
     r"(?:\*{0,2}(?:应该?)?(?:[是为]| is)? ?:|\*{0,2}(?=\n))"
     r"(?:\*\*(?=\s)|\*\*(?![^\n*]{1,200}\*\*))?"
     rf"|{_DRESSING}[【\[]{_NAME}[】\]](?:\*\*)?:?|<answer>)"
 )
 _LABEL_IN_PROSE = re.compile(
-    rf"(?<![^\s\0,。.*])(?:因此|所以|故|本题|这道题|[Tt]he )?的?{_NAME}(?:应该?)?(?:[是为]| is )"
+    rf"(?!\0)(?<![^\s\0,。.*])(?:因此|所以|故|本题|这道题|[Tt]he )?的?{_NAME}(?:应该?)?(?:[是为]| is )"
     r"|\\boxed(?=\{)"
 )
 _JSON_FIELD = re.compile(
@@ -28,7 +29,8 @@ _JSON_FIELD = re.compile(
 )
 _BRACED = re.compile(r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 EXPLANATION_LABEL = re.compile(
-    rf"(?<![^\s\0,;。.!?*(]){_DRESSING}(?:{any_of(words.EXPLANATION_LABELS)}\*{{0,2}} ?:"
+    at_initial(words.EXPLANATION_LABELS, " *#>【")
+    + rf"(?<![^\s\0,;。.!?*(]){_DRESSING}(?:{any_of(words.EXPLANATION_LABELS)}\*{{0,2}} ?:"
     rf"|【{any_of(words.EXPLANATION_LABELS)}】)"
 )
 _END = re.compile(any_of(words.ANSWER_ENDS, words.TURN_ENDS))
@@ -47,7 +49,7 @@ _WRAPPERS = (
 def read_open(reply: str, truncated: bool) -> Reading:
     """The line after the answer's label, or else the first line."""
     visible, unfinished = own_words(reply, free_text=True)
-    text = fold(visible)
+    text = fold(without_loops(visible))
     if field := _JSON_FIELD.match(text):
         return Reading(visible[slice(*field.span(1))], Rule.MARKED.label, field.span(1))
     label = _label(text[: _end_of_own_answer(text)])

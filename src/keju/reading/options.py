@@ -68,7 +68,9 @@ class Options:
             if not options or listed.keys() == set(map(str.upper, options)):
                 self._given = listed
         self.labels = "".join(sorted(self._given)).upper()
-        self._accepted = frozenset(self.labels or PLAUSIBLE_LETTERS)
+        # Two or three letters in a question's text may be its points or parties, not its options.
+        are_known = bool(options) or len(self.labels) > 3
+        self._accepted = frozenset(self.labels if are_known else PLAUSIBLE_LETTERS)
 
     @cached_property
     def texts(self) -> dict[str, str]:

@@ -23,7 +23,8 @@ _PART_NUMBER = re.compile(
 _MARK = re.compile(rf"{MARK}[】\]>{{]? ?(?:依次|分别)?(?:[是为]|如下|is|are)? ?:?\s{{0,4}}")
 _EXPLAINED = re.compile(rf"{any_of(words.EXPLANATION_LABELS)}[:】]|{any_of(words.TURN_ENDS)}")
 _RUN = re.compile(
-    r"(?:(?:[\s,、;|/()]|<eoa>|\d{1,3}[-~]\d{1,3}[.:]?){0,9}[A-Z]{1,40}+(?![a-z]| [a-z]|[.:] ?\S)){1,60}"
+    r"(?:(?:[\s,、;|/()]|<eoa>|\d{1,3}[-~]\d{1,3}[.:]?){0,9}"
+    r"[A-Z]{1,40}+(?![a-z]| [a-z]|[.:] ?\S)){1,60}"
 )
 _LETTER = re.compile("[A-Z]")
 _LIST_ITEM = (re.compile(r"[^\n;|]+"), re.compile(r"[^\n;|,、]+"), re.compile(r"[^\s;|,、]+"))

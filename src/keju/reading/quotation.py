@@ -8,7 +8,7 @@ from keju.reading.statement import Rule, Statement, as_worded, concludes, first_
 _DENIED_BEFORE = re.compile(r"(?:[不非]|not )[^,。\n]{0,3}\Z")
 _DENIED_AFTER = re.compile(r"[”\"]?(?:的说法)?[是并都]?[不错]")
 _ENUMERATED = re.compile(r"(?<![A-Za-z])[A-Z][.:、] ?\Z")
-_FIRST_ENTRIES = re.compile(r"(?<![A-Za-z])A[.:、][^\n]{1,200}?\s{0,4}B[.:、]")
+_FIRST_ENTRIES = re.compile(r"(?<![A-Za-z])A[.:、](?:[^\nAB]|[AB](?![.:、])){1,200}+\s{0,4}B[.:、]")
 
 
 def quoted(text: str, options: Options, *, single: bool) -> Statement | None:

@@ -37,7 +37,8 @@ class Statement(NamedTuple):
 # An answer's label, such as 答案, <answer>, \boxed{ or a line's own 答:.
 MARK_STARTS = (*words.ANSWER_NOUNS, *words.ANSWER_LABELS, *words.BOXES)
 MARK = (
-    rf"(?:{at_initial(MARK_STARTS)}(?:{any_of(words.ANSWER_NOUNS)}(?<!</answer)(?: to (?:this|the) question)?"
+    rf"(?:{at_initial(MARK_STARTS)}"
+    rf"(?:{any_of(words.ANSWER_NOUNS)}(?<!</answer)(?: to (?:this|the) question)?"
     rf"|{any_of(words.BOXES)}"
     rf"|(?<![^\n ,。【\[\"]){any_of(words.ANSWER_LABELS)}(?=[ \"]?[:】\]])))"
 )

@@ -22,11 +22,13 @@ from keju.reading.statement import (
 
 _LEAD = any_of(words.LINKS, words.FILLERS, words.DEGREES, ("一个", "一种", "常见的", "a"))
 _VERDICT = re.compile(
-    rf"(?:[\s>\]】\"]|{OPENER}|{_LEAD}){{0,12}}?(?P<verdict>(?P<negated>{any_of(words.NEGATIONS)} ?)?"
+    rf"(?:[\s>\]】\"]|{OPENER}|{_LEAD}){{0,12}}?"
+    rf"(?P<verdict>(?P<negated>{any_of(words.NEGATIONS)} ?)?"
     rf"(?:(?P<right>{any_of(words.RIGHT, words.RIGHT_MARKS, words.SOUND)})"
     rf"|(?P<wrong>{any_of(words.WRONG, words.WRONG_MARKS, words.UNSOUND)}))"
     rf"|(?P<yes>{any_of(words.YES)})|(?P<no>{any_of(words.NO)}))"
-    rf"(?:(?:的{any_of(words.CLAIM_NOUNS)}|[的了])?(?={CLAUSE_END.pattern})|(?= [^a-z])|(?=因为| because))"
+    rf"(?:(?:的{any_of(words.CLAIM_NOUNS)}|[的了])?"
+    rf"(?={CLAUSE_END.pattern})|(?= [^a-z])|(?=因为| because))"
 )
 _SUBJECT = any_of(
     set(words.CLAIM_NOUNS) - {"一项", "一个", "项", "one"},
@@ -157,7 +159,7 @@ def _restated(text: str, question: str) -> Iterator[Statement]:
 
 
 def _gives_predicate(said: str, predicate: str) -> bool:
-    """Whether the clause begins with the verb that was asked about, or ends in all that was asked."""
+    """Whether the clause begins with the verb that was asked about, or ends as the question."""
     bare = _DENIAL.sub("", said).strip(" 的")
     return min(len(bare), len(predicate)) > 1 and (
         bare[:2] == predicate[:2] or bare.endswith(predicate)

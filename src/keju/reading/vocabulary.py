@@ -36,7 +36,7 @@ QUESTION_WORDS = _words("下列 以下 下面 哪 which")
 ANSWER_NOUNS = _words("答案 答~案 正解 answer answers ans")
 BOXES = _words(r"\boxed \fbox <|begin_of_box|>")
 # Whatever one of these leads to is named as the answer, if only in passing.
-SINGLING_OUT = _words("只有 仅有 而是 倾向于 only")
+SINGLING_OUT = _words("只有 仅有 而是 实际上是 倾向于 only")
 ANSWER_LABELS = _words("答 解答 回答 结论 判断 判断结果 选项 选择 final choice option assistant")
 TEXT_LABELS = _words(
     "答 回答 译文 翻译 翻译结果 修改后 改正后 修改后的句子 正确的句子 正确句子 translation"
@@ -53,9 +53,9 @@ CLAIM_NOUNS = _words(
 )
 LINKS = _words("是 为 即 有 包括 如下 选 选择 : = → is 's are be")
 FILLERS = _words(
-    "应该 应当 应 就 则 也 都 均 只 还 仍 仍然 依然 确实 显然 其实 必然 一定 可能 大概 最 更 很 分别 "
-    "当然 无疑 才 修改 更正 改 should would must will likely most probably indeed therefore thus clearly also "
-    "actually both all"
+    "应该 应当 应 就 则 也 都 均 只 还 仍 仍然 依然 确实 显然 其实 必然 一定 可能 大概 最 更 很 "
+    "分别 当然 无疑 才 修改 更正 改 should would must will likely most probably indeed therefore "
+    "thus clearly also actually both all"
 )
 CONCLUSIONS = _words("因此 所以 故 可见 由此 结论 therefore thus hence so finally")
 SUMMARIES = _words("综上 总之 综合 最终 总结 in~conclusion in~summary overall")
@@ -68,7 +68,9 @@ SUPPOSITIONS = _words(
     "如果 假如 假设 若 要是 例如 比如 示例 格式 形如 有人 误 容易 if suppose e.g. for~example "
     "such~as format"
 )
-HEDGES = _words("可能 似乎 也许 或许 初步 乍看 初看 有些 有的 网上 might may maybe perhaps seems")
+HEDGES = _words(
+    "可能 似乎 也许 或许 初步 乍看 初看 以为 有些 有的 网上 might may maybe perhaps seems"
+)
 REFUSALS = _words(
     "无法判断 无法确定 无法回答 不能确定 不确定 不知道 无正确 没有正确 不存在 都不 均不 "
     "无解 无法计算 请提供 请补充 none cannot can't"
