@@ -9,6 +9,7 @@ from keju.cli import (
     delete,
     demo,
     export,
+    judge,
     prompts,
     rescore,
     run,
@@ -34,6 +35,7 @@ app = group(
     rescore.rescore,
     export.export,
     delete.delete,
+    judge.judge,
     train.train,
 )
 app.add_typer(data.app, name="data")

@@ -50,7 +50,7 @@ def _show_run(run: RunResult, every_slice: bool) -> None:
         metric, score, bounds, n = _headline(run)
         say(text("Score      ", "bold"), text(f"{score} {bounds}", "bold"), f" {metric}, n = {n}")
     if run.points:
-        _show_points(run.points)
+        show_points(run.points)
     say(text("Outcomes   ", "bold"), outcome_counts(run.outcomes))
     say(text("Usage      ", "bold"), _usage([run.usage]))
     say(text("Signature  ", "bold"), text(run.signature, "dim"))
@@ -82,7 +82,7 @@ def _headline(run: RunResult) -> list[str]:
     return [next(iter(run.metrics)), with_spread(estimate), interval(estimate), f"{estimate.n:,}"]
 
 
-def _show_points(points: Points) -> None:
+def show_points(points: Points) -> None:
     earned = f"{points.earned:g} of {points.possible:g} [{points.low:.1f}, {points.high:.1f}]"
     waiting = f"; {points.ungraded:g} await a judge" if points.ungraded else ""
     say(text("Points     ", "bold"), earned + waiting)

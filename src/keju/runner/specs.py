@@ -81,7 +81,7 @@ def asked_spec(
         method["trained"] = trained_on(card.training)
         warnings += training_warnings(card.training, plan)
     if card.sampling and not plan.likelihood:
-        method["sampling"] = _settings(card.sampling)
+        method["sampling"] = sampling_signature(card.sampling)
     if repeats > 1:
         method["repeats"] = str(repeats)
         if plan.likelihood or card.sampling.get("temperature") == 0:
@@ -121,7 +121,7 @@ _WEIGHTS = ("revision", "dtype")
 _TRANSPORT = ("stream", "stream_options", "model")
 
 
-def _settings(sampling: Mapping[str, Any]) -> str:
+def sampling_signature(sampling: Mapping[str, Any]) -> str:
     shown = {name: value for name, value in sampling.items() if name not in _TRANSPORT}
     texts = {n: f"{v:g}" if isinstance(v, float) else compact_json(v) for n, v in shown.items()}
     return ",".join(f"{name}={texts[name]}" for name in sorted(texts))

@@ -1,0 +1,121 @@
+"""A blind sample for people to label, and their labels read back."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from keju.analysis.judge_cases import Case, Docket, drawn
+from keju.banks.files import csv_rows, open_binary, text_lines
+from keju.banks.office import open_package
+from keju.banks.workbooks import xls_sheets, xlsx_sheets
+from keju.core.errors import InputError
+from keju.core.matching import letters_only
+from keju.core.sheets import write_sheet
+from keju.core.text import clip, digest
+from keju.store import Run, Store
+from keju.store.verdicts import Verdicts
+
+CODE, LABEL = "编号 code", "评级 label"
+_HEADER_ROWS = 30
+Row = tuple[int, list[str]]
+
+
+def export_sample(store: Store, run: Run, path: Path, size: int, seed: int) -> int:
+    """Drawn from what the judge has graded, if one has. It shows no verdict and no model's name."""
+    if path.exists():
+        raise InputError(f"{path} exists, and may hold someone's labels. Name a new file.")
+    docket, verdicts = Docket(store, run), Verdicts(store.database)
+    docket.require_cases()
+    positions = set(docket.positions(written=True))
+    if judging := verdicts.latest(run):
+        positions &= verdicts.of(judging).keys()
+    chosen = drawn(positions, size, seed)
+    cases = {case.position: case for case in docket.cases(chosen)}
+    if not cases:
+        raise InputError(f"Run {run.id} has no text to label: every reply is empty.")
+    header = [CODE, *cases[chosen[0]].material(), "待评内容 text", LABEL, "可填的评级 choices"]
+    return write_sheet(path, header, (_row(cases[position]) for position in chosen))
+
+
+def import_labels(store: Store, run: Run, path: Path) -> tuple[int, int]:
+    """Store the file's labels, all or none. Gives their number, and that of rows left blank."""
+    docket = Docket(store, run)
+    cases = {_code(case): case for case in docket.cases(docket.positions(written=True))}
+    labels: dict[int, str] = {}
+    blank = 0
+    for where, code, word in _entries(path):
+        case = cases.get(letters_only(code))
+        if case is None:
+            raise InputError(
+                f"{where}: {clip(code, 30)!r} is the code of no text in run {run.id}. Name the run "
+                "that the sample came from, and leave its codes as they were."
+            )
+        if not word:
+            blank += 1
+            continue
+        label = case.rubric.label_named(word)
+        if label is None:
+            raise InputError(
+                f"{where}: {clip(word, 30)!r} is no grade. Write one of: "
+                + ", ".join(f"{g.title.zh} ({name})" for name, g in case.rubric.grades.items())
+                + "."
+            )
+        if labels.setdefault(case.position, label) != label:
+            raise InputError(f"{where}: {code} has another label further up. Keep one of them.")
+    if not labels:
+        raise InputError(f"{path} has no label yet. Fill in its column {LABEL!r}, and save it.")
+    Verdicts(store.database).add_labels(run, labels)
+    return len(labels), blank
+
+
+def _code(case: Case) -> str:
+    """It starts with a letter, so that no spreadsheet takes it for a number."""
+    return "k" + digest(case.question.id, case.question.text, case.text)[:10]
+
+
+def _row(case: Case) -> list[str]:
+    choices = "\n".join(f"{each.title.zh}：{each.meaning}" for each in case.rubric.grades.values())
+    return [_code(case), *case.material().values(), case.text, "", choices]
+
+
+def _entries(path: Path) -> Iterator[tuple[str, str, str]]:
+    """The place, code and label of each row, from every sheet that has those two columns."""
+    found = False
+    for place, rows in _tables(path):
+        columns = None
+        for count, (number, cells) in enumerate(rows):
+            if header := _columns(cells):
+                columns, found = header, True
+            elif columns:
+                code, word = ("".join(cells[at : at + 1]).strip() for at in columns)
+                is_remark = not word and sum(map(bool, map(str.strip, cells))) < 3
+                if (code or word) and not (is_remark and not code.lower().startswith("k")):
+                    yield f"{place} {number}", code, word
+            elif count >= _HEADER_ROWS:
+                break
+    if not found:
+        raise InputError(
+            f"{path} lacks the column {CODE!r} or {LABEL!r}. Give the file that "
+            "`keju judge RUN --export FILE` wrote, with its header."
+        )
+
+
+def _columns(cells: list[str]) -> list[int] | None:
+    names = [letters_only(cell[:40]) for cell in cells]
+    spellings = [{letters_only(name), *name.split()} for name in (CODE, LABEL)]
+    places = [next((at for at, n in enumerate(names) if n in each), None) for each in spellings]
+    return None if None in places else [at for at in places if at is not None]
+
+
+def _tables(path: Path) -> list[tuple[str, Iterator[Row]]]:
+    with open_binary(path) as stream:
+        head = stream.read(4)
+    if head == b"PK\x03\x04":
+        with open_package(path) as package:
+            sheets = xlsx_sheets(package, path) if "xl/workbook.xml" in package else []
+    elif head == b"\xd0\xcf\x11\xe0":
+        sheets = xls_sheets(path.read_bytes(), path)
+    else:
+        return [(f"{path}, line", csv_rows(text_lines(path), str(path)))]
+    for sheet in sheets:
+        sheet.fill_merged()
+    return [(f"{path}, {sheet.name}, row", sheet.rows()) for sheet in sheets]
