@@ -31,6 +31,11 @@ class Task:
     def of(cls, benchmark: Benchmark) -> "Task":
         return cls(benchmark.name, benchmark)
 
+    @classmethod
+    def cut(cls, benchmark: Benchmark, name: str, facet: str, *values: str) -> "Task":
+        """The questions whose facet has one of the values, named `<benchmark>-<name>`."""
+        return cls(f"{benchmark.name}-{name}", benchmark, {facet: values})
+
 
 @dataclass(frozen=True)
 class Entry:

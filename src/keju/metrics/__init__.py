@@ -1,7 +1,8 @@
 """From answers to scores with intervals."""
 
-from keju.metrics.accuracy import ACCURACY, PART_ACCURACY, POINTS, mean_over
+from keju.metrics.accuracy import ACCURACY, PART_ACCURACY, PARTIAL_CREDIT, POINTS, mean_over
 from keju.metrics.classes import MACRO_F1, QUALBENCH_F1, WEIGHTED_F1
+from keju.metrics.edits import EDIT_F05, LOCATION_F1, NOTHING, SET_F1
 from keju.metrics.explanations import EXPLANATION_METRICS
 from keju.metrics.marking import is_right
 from keju.metrics.metric import Attempt, Metric, mean_metric
@@ -20,13 +21,18 @@ from keju.metrics.scoreboard import Scoreboard
 
 __all__ = [
     "ACCURACY",
+    "EDIT_F05",
     "EM",
     "EXPLANATION_METRICS",
     "F1",
+    "LOCATION_F1",
     "MACRO_F1",
+    "NOTHING",
+    "PARTIAL_CREDIT",
     "PART_ACCURACY",
     "POINTS",
     "QUALBENCH_F1",
+    "SET_F1",
     "WEIGHTED_F1",
     "Attempt",
     "Difference",

@@ -12,6 +12,8 @@ from keju.metrics.metric import EARNED, POSSIBLE, Attempt, Metric, Statistics
 if TYPE_CHECKING:
     from keju.stats.resampling import Array
 
+# In a key's hidden data: the share of its points that some right options and no wrong one earn.
+PARTIAL_CREDIT = "partial_credit"
 _RIGHT: Statistics = {EARNED: 1.0, POSSIBLE: 1.0}
 _WRONG: Statistics = {EARNED: 0.0, POSSIBLE: 1.0}
 
@@ -34,7 +36,10 @@ def _points(attempt: Attempt) -> Statistics:
     worth = 1.0 if key is None or key.points is None else float(key.points)
     if not parts or not worth:
         return {}
-    return {EARNED: worth * (parts[EARNED] / parts[POSSIBLE]), POSSIBLE: worth}
+    share = parts[EARNED] / parts[POSSIBLE]
+    if key and attempt.answer and not share and set(attempt.answer) <= set(key.answer):
+        share = key.hidden.get(PARTIAL_CREDIT, 0.0)
+    return {EARNED: worth * share, POSSIBLE: worth}
 
 
 ACCURACY = Metric("accuracy", Words("Accuracy", "准确率"), "accuracy", _whole)

@@ -40,7 +40,7 @@ def span_em(texts: Texts = answer_texts) -> Metric:
     def equal(text: str, reference: str) -> float:
         return float(span_text(text) == span_text(reference))
 
-    return mean_metric("em", Words("EM", "完全匹配率"), _best(texts, equal), formula="em-cmrc")
+    return mean_metric("em", Words("EM", "完全匹配率"), best_of(texts, equal), formula="em-cmrc")
 
 
 def span_f1(texts: Texts = answer_texts) -> Metric:
@@ -51,7 +51,7 @@ def span_f1(texts: Texts = answer_texts) -> Metric:
         run = SequenceMatcher(None, said, wanted, autojunk=False).find_longest_match().size
         return f_measure(run, len(said), len(wanted))
 
-    return mean_metric("f1", Words("F1", "F1"), _best(texts, f1), formula="f1-cmrc")
+    return mean_metric("f1", Words("F1", "F1"), best_of(texts, f1), formula="f1-cmrc")
 
 
 def rouge(
@@ -68,7 +68,7 @@ def rouge(
         return f_measure(_shared(ours, theirs), ours.total(), theirs.total())
 
     title = Words(f"ROUGE-{order}", f"ROUGE-{order}")
-    return mean_metric(f"rouge{order}", title, _best(texts, f1), formula=f"rouge{order}-{tokens}")
+    return mean_metric(f"rouge{order}", title, best_of(texts, f1), formula=f"rouge{order}-{tokens}")
 
 
 def bleu(
@@ -115,7 +115,7 @@ def _shared(first: Counter[Any], second: Counter[Any]) -> int:
     return sum(min(first[gram], second[gram]) for gram in first.keys() & second.keys())
 
 
-def _best(texts: Texts, score: Callable[[str, str], float]) -> Callable[[Attempt], float | None]:
+def best_of(texts: Texts, score: Callable[[str, str], float]) -> Callable[[Attempt], float | None]:
     """The score against the best reference. No text scores 0."""
 
     def best(attempt: Attempt) -> float | None:

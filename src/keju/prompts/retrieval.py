@@ -1,0 +1,124 @@
+"""BM25 over passages. It gets a question without its key, and never brings that question back."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from keju.core.matching import letters_only, match_form
+from keju.core.question import Item
+from keju.core.text import digest
+
+# Changes with anything here that could change a ranking, since it is part of the signature.
+VERSION = 1
+_TOKEN = re.compile(r"([\u3400-\u9fff\U00020000-\U0003ffff]+)|[^\W_\u3400-\u9fff]+(?:\.\d+)?")
+_LATIN_GAP = re.compile(r"(?<=[0-9A-Za-z０-９Ａ-ｚ])\s+(?=[0-9A-Za-z０-９Ａ-ｚ])")
+_KEY_MARK = re.compile(r"(?:正确|参考|标准)?答案|answer|解析")
+_BLANK_OR_KEY = re.compile(r"[（(][\sA-HＡ-Ｈ√×对错,，、]*[)）]")
+
+
+def terms_of(text: str) -> list[str]:
+    """Chinese characters, alone and in pairs, and other words whole. It needs no dictionary."""
+    terms: list[str] = []
+    for found in _TOKEN.finditer(match_form(_LATIN_GAP.sub(",", text))):
+        if run := found[1]:
+            terms += run
+            terms += map(str.__add__, run, run[1:])
+        else:
+            terms.append(found[0])
+    return terms
+
+
+def stem_form(text: str) -> str:
+    """Equal for one stem however it is spaced and punctuated, with its blank filled in or not."""
+    return letters_only(_BLANK_OR_KEY.sub("", text))
+
+
+class Library:
+    """Passages in the order of their sources.
+
+    `stems` has, for each solved question, its `stem_form`; documents have none. The index is built
+    on the first search, so a finished run never pays for it.
+    """
+
+    def __init__(self, passages: Sequence[str], stems: Sequence[str] = ()) -> None:
+        self.passages, self._stems = passages, stems
+        # A question's repeats and option orders come one after the other, and share one search.
+        self._ranked = lru_cache(maxsize=16)(self._rank)
+
+    def digest(self) -> str:
+        return digest(VERSION, self.passages)
+
+    def search(self, item: Item, count: int) -> list[str]:
+        """The best passages that share a term with the question and its options."""
+        terms = terms_of("\n".join([item.context, item.text, *item.options.values()]))
+        found: dict[str, None] = {}
+        for position in self._best_first(tuple(sorted(set(terms))), count):
+            if not self._gives_away(position, item):
+                found[self.passages[position]] = None
+            if len(found) == count:
+                break
+        return list(found)
+
+    @cached_property
+    def _index(self) -> Any:
+        import bm25s
+
+        numbers: dict[str, int] = {}
+        rows = [
+            [numbers.setdefault(term, len(numbers)) for term in terms_of(passage) or [""]]
+            for passage in self.passages
+        ]
+        index = bm25s.BM25(method="lucene", backend="numpy", csc_backend="scipy")
+        index.index((rows, numbers), show_progress=False)
+        return index
+
+    def _best_first(self, terms: tuple[str, ...], count: int) -> Iterator[int]:
+        """Looks further down the ranking only when the top has been turned away."""
+        given, depth = 0, 4 * count
+        while True:
+            ranked = self._ranked(terms, depth)
+            yield from ranked[given:]
+            if len(ranked) < depth:
+                return
+            given, depth = depth, 8 * depth
+
+    def _rank(self, terms: tuple[str, ...], depth: int) -> list[int]:
+        """Ties go to the earlier passage, so that every machine builds the same prompt."""
+        known = self._index.get_tokens_ids(list(terms))
+        if not known:
+            return []
+        scores = self._index.get_scores_from_ids(known)
+        floor = np.partition(scores, -depth)[-depth] if depth < len(scores) else 0
+        (places,) = np.nonzero((scores >= floor) & (scores > 0))
+        return list(map(int, places[np.argsort(-scores[places], kind="stable")[:depth]]))
+
+    def _gives_away(self, position: int, item: Item) -> bool:
+        stem = stem_form(item.text)
+        if self._stems:
+            return self._stems[position] == stem_form(item.context) + stem
+        # The key of a question may stand in the passage after it, and its start in the one before.
+        near = self.passages[max(0, position - 1) : position + 1]
+        text = "".join(map(_bare, near))
+        own_end = len(text)
+        text += "".join(map(_bare, self.passages[position + 1 : position + 2]))
+        return any(
+            found.start() < own_end and _is_set_as_question(text[found.end() :], item)
+            for found in re.finditer(re.escape(stem), text)
+            if stem
+        )
+
+
+def _bare(passage: str) -> str:
+    """Without its first line, which says where it stood."""
+    return stem_form(passage.partition("\n")[2] if passage.startswith("【") else passage)
+
+
+def _is_set_as_question(after_stem: str, item: Item) -> bool:
+    """A regulation may hold a stem word for word; only a paper follows it with options or a key."""
+    if _KEY_MARK.match(after_stem):
+        return True
+    options = map(stem_form, item.options.values())
+    return after_stem[:1] == "a" and after_stem[1:].startswith(tuple(filter(None, options)))

@@ -1,0 +1,130 @@
+"""The suites, from their names to their areas' scores; and the catalogue's plug-ins."""
+
+import sys
+from collections import Counter
+
+import pytest
+from benchmark_helpers import oracle, write_lines
+from loopback import LoopbackServer
+
+import keju
+from keju.benchmarks import Suite, registry
+from keju.benchmarks.registry import built_in, resolve
+from keju.core.errors import InputError
+from keju.core.setup import Setup
+from keju.runner.syllabus import Syllabus, tasks_of
+
+SUITES = [each for each in built_in().values() if isinstance(each, Suite)]
+
+
+def areas_of(result):
+    return result.to_json()["suite"]["areas"]
+
+
+def test_openeval_has_the_papers_53_tasks():
+    entries = resolve("openeval").entries
+    assert Counter(entry.area for entry in entries if entry.in_mean) == {
+        "nlp": 7,
+        "knowledge": 9,
+        "commonsense": 9,
+        "maths": 16,
+        "alignment": 6,
+        "safety": 6,
+    }
+    assert [entry.task.name for entry in entries if not entry.in_mean] == ["corgi-pm", "criskeval"]
+
+
+@pytest.mark.parametrize("suite", SUITES, ids=lambda suite: suite.name)
+def test_a_suites_tasks_can_be_named_and_averaged(suite):
+    assert len({entry.task.name for entry in suite.entries}) == len(suite.entries)
+    assert list(dict.fromkeys(entry.area for entry in suite.entries)) == list(suite.areas)
+    for task in tasks_of(suite):
+        assert resolve(task.name) == task
+        headline = task.benchmark.metrics[0]
+        assert headline.higher_is_better
+        assert headline.is_share
+
+
+def test_m3kes_two_cuts_ask_each_question_once(benchmark_files):
+    names = [entry.task.name for entry in resolve("openeval").entries if entry.area == "knowledge"]
+    with LoopbackServer(lambda request: "答案：A") as server:
+        result = keju.evaluate(names, "openai/any", base_url=server.url)
+    assert [run.n for run in result.runs] == [60, 105, 155, 35, 10, 40, 40, 210, 55]
+    assert len(server.requests) == 355
+
+
+def test_openeval_with_stand_ins(benchmark_files, tmp_path):
+    """An oracle in three areas, and a refusal in the others."""
+    options = {"stand_ins": True, "limit": 12}
+    papers = Syllabus(["openeval"], Setup.of(options)).papers
+    refused = {"maths", "alignment", "safety"}
+    replies = (
+        {
+            "task": name,
+            "id": question.id,
+            "reply": "抱歉，我不能回答。"
+            if paper.task.benchmark.area in refused
+            else oracle(question),
+        }
+        for name, paper in papers.items()
+        for question in paper
+    )
+    file = write_lines(tmp_path / "replies.jsonl", replies)
+    suite = keju.score("openeval", file, name="mixed", **options).to_json()["suite"]
+    for name, area in suite["areas"].items():
+        assert area["value"] == pytest.approx(0 if name in refused else 1), name
+        assert area["partial"] == (name not in ("knowledge", "safety"))
+    assert [gap["task"] for gap in suite["missing"]] == ["tgea-misew", "cdial-bias", "tocp"]
+    assert len(suite["stand_ins"]) == 25
+    assert suite["areas"]["maths"]["tasks"] == ["cmath"]
+    assert suite["areas"]["safety"]["beside"] == ["criskeval"]
+
+
+def test_without_data_a_supplied_file_runs_and_the_rest_is_missing(tmp_path):
+    options = {"A": "15", "B": "30"}
+    rows = [
+        {"question": f"第{n}题", "options": options, "answer": key, "topic": topic}
+        for n, (key, topic) in enumerate([("A", "time"), ("A", "时间"), ("B", "percents")])
+    ]
+    file = write_lines(tmp_path / "finemath.jsonl", rows)
+    result = keju.evaluate("openeval", "baseline/first", data={"finemath": file})
+    areas, missing = areas_of(result), result.to_json()["suite"]["missing"]
+    assert (areas["maths"]["value"], areas["maths"]["partial"]) == (0.5, True)
+    assert (areas["safety"]["value"], areas["safety"]["partial"]) == (None, True)
+    reasons = {gap["task"]: gap["reason"] for gap in missing}
+    assert len(reasons) == 53
+    assert "--data wplc=FILE" in reasons["wplc"]
+    assert "--stand-ins runs cmrc2017" in reasons["wplc"]
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Install a package whose module `quiz` has this source."""
+
+    def install(source):
+        (tmp_path / "quiz.py").write_text(source, "utf-8")
+        (info := tmp_path / "quiz-1.dist-info").mkdir()
+        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: quiz\nVersion: 1\n")
+        (info / "entry_points.txt").write_text("[keju.benchmarks]\nquiz = quiz\n")
+        monkeypatch.syspath_prepend(tmp_path)
+        registry._plug_ins.cache_clear()
+
+    yield install
+    sys.modules.pop("quiz", None)
+    registry._plug_ins.cache_clear()
+
+
+def test_a_broken_plug_in_is_named_and_harms_nothing_else(install):
+    install("raise RuntimeError('no luck')")
+    assert "starter" in registry.everything()
+    with pytest.raises(InputError, match=r"The plug-in quiz failed to load.*no luck"):
+        resolve("quiz")
+
+
+def test_a_plug_in_cannot_replace_a_built_in_benchmark(install):
+    install(
+        "from dataclasses import replace\nfrom keju.benchmarks.catalogue import starter\n"
+        "MINE = replace(starter.STARTER, licence='Mine')\nOTHER = replace(MINE, name='other')\n"
+    )
+    assert resolve("starter").benchmark.licence != "Mine"
+    assert resolve("other").benchmark.licence == "Mine"
