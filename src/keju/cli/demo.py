@@ -1,4 +1,10 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from keju.cli.flags import Json
+from keju.cli.output import complain
 from keju.core.errors import ModelError
 from keju.core.setup import Setup
 
@@ -7,15 +13,27 @@ MODEL, FALLBACK = "hf/Qwen/Qwen2.5-0.5B-Instruct", "hf/HuggingFaceTB/SmolLM2-135
 _MAX_TOKENS = 24
 
 
-def demo(as_json: Json = False) -> None:
-    """Examine a small local model on the built-in starter exam."""
+def demo(
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The report. Default: in KEJU_HOME/reports."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Examine a small local model on the built-in starter exam, and write a report."""
     from importlib.util import find_spec
 
     from keju.cli.results import finish, hold, present
+    from keju.report.gathering import gather
     from keju.report.progress import progress_on_stderr
+    from keju.report.saving import check_request, save_report
     from keju.runner.examine import Examination
     from keju.store import Store
 
+    if output:
+        check_request(output)
     progress = progress_on_stderr()
     setup = Setup.of({"shots": 2, "max_tokens": _MAX_TOKENS})
     try:
@@ -30,5 +48,8 @@ def demo(as_json: Json = False) -> None:
         examination = Examination.of(["starter"], [FALLBACK], setup, progress)
     with Store() as store:
         evaluation = hold(examination, store, progress)
-    present(evaluation, as_json)
-    finish(evaluation)
+        path = output or store.folder / "reports" / "demo.html"
+        save_report(store, gather(store, evaluation.ids), path)
+    present(evaluation, as_json, report=str(path))
+    complain(f"Open the report in a browser:  {path.resolve().as_uri()}")
+    finish(evaluation, with_hint=False)

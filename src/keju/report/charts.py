@@ -36,6 +36,11 @@ def colour(place: int) -> str:
     return _PALETTE[place % len(_PALETTE)]
 
 
+def grey(place: int) -> str:
+    """For figures that others published, so that they never pass for measured ones."""
+    return ("#b9b5aa", "#d9d5cb", "#959187")[place % 3]
+
+
 def bar(estimate: Estimate, fill: str = _PALETTE[0]) -> Markup:
     """A score from 0 to 100 with its interval, as wide as the place that it is put in."""
     marks = [_tag("rect", **{"class": "track"}, y=3, width="100%", height=12, rx=2, fill=_RULE)]
@@ -44,6 +49,17 @@ def bar(estimate: Estimate, fill: str = _PALETTE[0]) -> Markup:
     if estimate.low is not None and estimate.high is not None:
         marks += _whisker(_share(estimate.low), _share(estimate.high), 9, "currentColor")
     return _tag("svg", *marks, **{"class": "bar", "aria-hidden": "true"}, width="100%", height=18)
+
+
+def published_bar(share: float) -> Markup:
+    return bar(Estimate(share, None, None, 0), grey(0))
+
+
+def reach(gaps: Iterable[Estimate]) -> float:
+    """The half-width of a scale that holds all these differences."""
+    return 1.05 * max(
+        (abs(end) for each in gaps for end in (each.low, each.high) if end), default=1
+    )
 
 
 def gap(value: float, low: float, high: float, reach: float, real: bool) -> Markup:

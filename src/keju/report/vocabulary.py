@@ -1,7 +1,11 @@
 """The names that pages and exports give to things, in both languages."""
 
 from keju.core.text import Words
+from keju.metrics import Metric
 
+INTERVALS = Words(
+    "Scores run from 0 to 100, with 95% intervals.", "得分范围为 0 至 100，附 95% 置信区间。"
+)
 OUTCOMES = {
     "answered": Words("answered", "已作答"),
     "unread": Words("unread", "未读出答案"),
@@ -57,3 +61,27 @@ def facet_title(facet: str) -> Words:
 
 def in_language(words: Words, language: str) -> str:
     return words.zh if language == "zh" else words.en
+
+
+def titled(subject: Words, title: Words) -> Words:
+    return Words(f"{subject.en}. {title.en}", f"{subject.zh}：{title.zh}")
+
+
+def metric_title(metric: Metric) -> Words:
+    if metric.higher_is_better:
+        return metric.title
+    return Words(f"{metric.title.en} (lower is better)", f"{metric.title.zh}（越低越好）")
+
+
+def by_facet(metric: Metric, facet: Words) -> Words:
+    title = metric_title(metric)
+    return Words(f"{title.en} by {facet.en}", f"按{spaced(facet.zh)}划分的{title.zh}")
+
+
+def published_by(system: str) -> Words:
+    return Words(f"{system} (published)", f"{system}（已发表）")
+
+
+def spaced(name: str) -> str:
+    """A name as it stands in a Chinese sentence."""
+    return f" {name} " if name.isascii() else name

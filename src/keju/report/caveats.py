@@ -1,0 +1,170 @@
+"""What a reader must know before trusting a figure. Pages, tables and figures all say it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from keju.analysis.phrases import listed
+from keju.benchmarks.suite import QUESTION_FILE
+from keju.core.text import Words, counted
+from keju.report.contents import Entry, Exam, SuiteExam
+from keju.report.vocabulary import same
+
+_MANY_LOST = 0.05
+
+
+class Flag(NamedTuple):
+    label: Words
+    sentence: Words
+
+
+def flags(entry: Entry) -> Iterator[Flag]:
+    """The ways in which a run is less than the whole, official exam."""
+    spec, result = entry.run.spec, entry.result
+    if not result.complete:
+        yield Flag(
+            Words("incomplete", "未完成"),
+            Words(
+                "Incomplete: missing replies count as wrong.", "运行未完成，缺少的回答按答错计。"
+            ),
+        )
+    if not spec.official and spec.benchmark != QUESTION_FILE.name:
+        yield Flag(
+            Words("not the official file", "非官方数据"),
+            Words(
+                f"The questions come from {spec.source}, which is not the official file.",
+                f"题目来自 {spec.source}，并非官方数据文件。",
+            ),
+        )
+    if sample := spec.method.get("sample"):
+        size, whole = (f"{int(n):,}" for n in sample.partition(",")[0].split("/"))
+        yield Flag(
+            Words("sample", "抽样"),
+            Words(
+                f"A sample: {size} of {whole} questions.", f"这是抽样：{whole} 题中的 {size} 题。"
+            ),
+        )
+    where = spec.method.get("where")
+    if where and (spec.task == spec.benchmark or spec.benchmark == QUESTION_FILE.name):
+        yield Flag(
+            Words("one slice", "部分题目"),
+            Words(f"Only the questions with {where}.", f"仅含满足 {where} 的题目。"),
+        )
+
+
+def exam_caveats(exam: Exam) -> list[Words]:
+    stated = _shared(
+        exam.entries,
+        (
+            (entry, words)
+            for entry in exam.entries
+            for words in (*(f.sentence for f in flags(entry)), *map(same, entry.run.spec.warnings))
+        ),
+    )
+    return [*stated, *_of_the_comparison(exam)]
+
+
+def lost_answers(exams: Sequence[Exam]) -> list[Words]:
+    """Names the models whose score owes much to questions that they did not answer."""
+    asked: dict[str, int] = defaultdict(int)
+    answered: dict[str, int] = defaultdict(int)
+    for entry in (entry for exam in exams for entry in exam.entries):
+        asked[entry.name] += sum(entry.result.outcomes.values()) - entry.result.outcomes["failed"]
+        answered[entry.name] += entry.result.outcomes["answered"]
+    shares = {name: 1 - answered[name] / count for name, count in asked.items() if count}
+    worst = sorted((n for n in shares if shares[n] >= _MANY_LOST), key=lambda n: -shares[n])
+    names = listed([f"{name} ({shares[name]:.0%})" for name in worst])
+    words = Words(
+        f"Many replies of {names.en} gave no readable answer, and count as wrong.",
+        f"{names.zh} 有不少回答未给出可识别的答案，均按答错计。",
+    )
+    return [words] if worst else []
+
+
+def advice(exam: Exam) -> list[Words]:
+    """The runs' own warnings, other than those among the caveats."""
+    return _shared(
+        exam.entries,
+        (
+            (entry, Words(en, zh))
+            for entry in exam.entries
+            for en, zh in zip(entry.result.warnings, entry.result.warnings_in("zh"), strict=True)
+            if en not in entry.run.spec.warnings
+        ),
+    )
+
+
+def suite_caveats(suite: SuiteExam) -> list[Words]:
+    said = []
+    results = [entry.result for entry in suite.entries]
+    replaced = {each["task"] for result in results for each in result.stand_ins}
+    absent = {task for tasks in suite.missing.values() for task in tasks} - replaced
+    if absent or replaced:
+        said.append(
+            Words(
+                f"Only part of {suite.name}: {counted(len(absent), 'task')} missing, and "
+                f"{len(replaced)} replaced by stand-ins. A star marks each partial area.",
+                f"这只是 {suite.name} 的一部分：{len(absent)} 项任务缺失，"
+                f"{len(replaced)} 项由替代任务充当。不完整的维度以星号标出。",
+            )
+        )
+    flagged: dict[Words, set[str]] = defaultdict(set)
+    for exam in suite.exams:
+        for flag in (flag for entry in exam.entries for flag in flags(entry)):
+            flagged[flag.label].add(exam.name)
+    total = len(suite.exams)
+    said += [
+        Words(
+            f"{label.en.capitalize()}: {len(tasks)} of the {counted(total, 'task')} run.",
+            f"{label.zh}：已运行的 {total} 项任务中有 {len(tasks)} 项。",
+        )
+        for label, tasks in flagged.items()
+    ]
+    said += [same(note) for note in dict.fromkeys(result.note for result in results) if note]
+    return [*said, *_of_the_comparison(suite)]
+
+
+def task_labels(suite: SuiteExam, exam: Exam) -> list[Words]:
+    """What stands beside a task's name in its suite's table."""
+    task, results = exam.entries[0].result.task, [entry.result for entry in suite.entries]
+    replaced = dict.fromkeys(s["task"] for r in results for s in r.stand_ins if s["by"] == task)
+    labels = []
+    if replaced:
+        names = listed([*replaced], 2)
+        labels.append(Words(f"stands in for {names.en}", f"替代 {names.zh}"))
+    if any(task in area.beside for result in results for area in result.areas.values()):
+        labels.append(Words("not in the mean", "不计入均值"))
+    return [*labels, *dict.fromkeys(flag.label for e in exam.entries for flag in flags(e))]
+
+
+def published_note(exam: Exam) -> Words:
+    basis = exam.benchmark.published.basis
+    return Words(
+        f"Published figures were measured by others, under their own prompts and rules, and have "
+        f"no intervals. From {basis}.",
+        f"已发表的成绩由他人以各自的提示词和规则测得，没有置信区间。出处：{basis}。",
+    )
+
+
+def _of_the_comparison(part: Exam | SuiteExam) -> Iterator[Words]:
+    if part.uncompared:
+        yield same(part.uncompared)
+    if part.comparison and part.comparison.signature_differences:
+        parts = listed(list(part.comparison.signature_differences), 6)
+        yield Words(
+            f"The runs differ in method ({parts.en}), so a gap may not be the model's doing.",
+            f"各运行的方法不同（{parts.zh}），差距未必来自模型本身。",
+        )
+
+
+def _shared(entries: Sequence[Entry], said: Iterable[tuple[Entry, Words]]) -> list[Words]:
+    """Each sentence once, after the names of its models unless it holds for all."""
+    concerned: dict[Words, list[str]] = defaultdict(list)
+    for entry, words in said:
+        concerned[words].append(entry.name)
+    return [
+        words
+        if len(names) == len(entries)
+        else Words(f"{listed(names).en}: {words.en}", f"{listed(names).zh}：{words.zh}")
+        for words, names in concerned.items()
+    ]

@@ -1,0 +1,95 @@
+// One question in full: its text, and each model's prompt, reasoning and reply.
+const linkTo = (row) => "#q=" + encodeURIComponent(row.address).replaceAll("%2F", "/");
+
+async function questionInFull(index, row) {
+  const parts = await Promise.all(
+    row.details.map(async ([bundle, offset]) => (await unpack(bundles[bundle]))[offset]),
+  );
+  const askings = Object.assign({}, ...parts.map((part) => part.askings));
+  // A judge grades only the first asking.
+  for (const [model, grade] of parts.flatMap((part) => Object.entries(part.grades))) {
+    if (askings[model].length) askings[model][0].grade = grade;
+  }
+  const { context, explanation, references } = parts[0];
+  const facets = index.exams[row.exam].facets.map((facet, place) => {
+    const value = facet.values.find(([each]) => each === row.facets[place]);
+    return value && make("span.badge", say(...facet.title), ": ", say(...value[1]));
+  });
+  const isKey = (label) => references.length === 1 && references[0][0].includes(label);
+  const options = row.options.map(([label, text]) =>
+    make(isKey(label) ? "li.key" : "li", make("b", label), make("span", text)),
+  );
+  const key = references.map((accepted) => accepted.join(" / ")).join(" | ");
+  const all = Object.entries(askings).flatMap(([model, each]) =>
+    (each.length ? each : [{ result: "failed" }]).map((asking) => [index.models[model], asking]),
+  );
+  const prompts = new Set(all.map(([, asking]) => JSON.stringify(asking.messages)));
+  const shared = prompts.size === 1;
+  return make(
+    "div",
+    make("p.badges", facets),
+    context && make("div.text.context", context),
+    make("p.text.stem", row.text),
+    make("ul.options", options),
+    make("p.text", make("b", say("Key: ", "标准答案：")), answerText(key) || say("none", "无")),
+    explanation && make("p.text", make("b", say("Explanation: ", "参考解析：")), explanation),
+    shared && promptOf(all[0][1], all.length === 1),
+    all.map(([model, asking]) => askingOf(index, model, asking, !shared)),
+  );
+}
+
+function folded(kind, title, open, ...content) {
+  return Object.assign(make(`details.${kind}`, make("summary", title), content), { open });
+}
+
+function promptOf({ messages, passages }, open) {
+  if (!messages) {
+    return make("p.note", say("No prompt is stored with this reply.", "没有随回答保存提示词。"));
+  }
+  const texts = messages.map(([role, content]) => [
+    messages.length > 1 && make("p.note", role),
+    make("pre", content),
+  ]);
+  const count = passages?.length;
+  const found = say(`Retrieved passages (${count})`, `检索到的资料（${count} 段）`);
+  return [
+    folded("prompt", say("The exact prompt", "完整提示词"), open, ...texts),
+    count && folded("passages", found, open, ...passages.map((text) => make("pre", text))),
+  ];
+}
+
+function askingOf(index, model, asking, withPrompt) {
+  const { result, answer, rule, repeat, variant, reasoning, detail, logprobs } = asking;
+  const [before, read, after] = asking.reply ?? [];
+  const tone = { right: "good", wrong: "bad", unmarked: "plain" }[result] ?? "warn";
+  const heading = make(
+    "h3",
+    make("span", modelName(model)),
+    make(`span.badge.${tone}`, say(...index.results[result])),
+    repeat && make("span.badge", say(`repeat ${repeat}`, `第 ${repeat} 次`)),
+    variant && make("span.badge", variant),
+  );
+  return make(
+    "article.asking",
+    heading,
+    withPrompt && promptOf(asking, false),
+    reasoning && folded("reasoning", say("Reasoning", "思考过程"), true, make("pre", reasoning)),
+    (before || read || after) && make("pre.reply", before, read && make("mark", read), after),
+    detail && make("p.notice.warn.text", detail),
+    logprobs && make("p.note", say("Log-probabilities: ", "对数概率："), logprobs.join(", ")),
+    answer &&
+      make(
+        "p.note.text",
+        say("Read as ", "读作 "),
+        make("b", answerText(answer)),
+        say(", by the rule ", "，所用规则："),
+        make("code", rule),
+      ),
+    asking.grade && gradeOf(asking.grade),
+  );
+}
+
+function gradeOf({ judge, title: [en, zh], reply }) {
+  const title = say(`Graded ${en}, model-labelled by ${judge}`, `评级：${zh}（由模型 ${judge} 标注）`);
+  return folded("grade", title, false, reply && make("pre", reply));
+}
