@@ -1,22 +1,32 @@
 """BM25 over passages. It gets a question without its key, and never brings that question back."""
 
+import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
+from keju.core.home import home
 from keju.core.matching import letters_only, match_form
+from keju.core.progress import SILENT, Progress
 from keju.core.question import Item
 from keju.core.text import digest
 
 # Changes with anything here that could change a ranking, since it is part of the signature.
 VERSION = 1
+_WORTH_KEEPING, _MOST_KEPT = 5_000, 4
 _TOKEN = re.compile(r"([\u3400-\u9fff\U00020000-\U0003ffff]+)|[^\W_\u3400-\u9fff]+(?:\.\d+)?")
 _LATIN_GAP = re.compile(r"(?<=[0-9A-Za-z０-９Ａ-ｚ])\s+(?=[0-9A-Za-z０-９Ａ-ｚ])")
 _KEY_MARK = re.compile(r"(?:正确|参考|标准)?答案|answer|解析")
-_BLANK_OR_KEY = re.compile(r"[（(][\sA-HＡ-Ｈ√×对错,，、]*[)）]")
+_VERDICT_OR_LABEL = re.compile(r"[（(【]\s*(?:[√×✓✗对错答]|正确|错误)\s*[)）】]|[答解][:：]|[√✓✗]")
+_KEY_IN_BLANK = re.compile(r"[（(]\s*(?:[A-HＡ-Ｈ][\s,，、]*)+[)）]")
+_BRACKETED_LABEL = re.compile(r"(?m)^[（(]([A-HＡ-Ｈ])[)）]")
 
 
 def terms_of(text: str) -> list[str]:
@@ -33,7 +43,7 @@ def terms_of(text: str) -> list[str]:
 
 def stem_form(text: str) -> str:
     """Equal for one stem however it is spaced and punctuated, with its blank filled in or not."""
-    return letters_only(_BLANK_OR_KEY.sub("", text))
+    return letters_only(_KEY_IN_BLANK.sub("", text))
 
 
 class Library:
@@ -43,8 +53,10 @@ class Library:
     on the first search, so a finished run never pays for it.
     """
 
-    def __init__(self, passages: Sequence[str], stems: Sequence[str] = ()) -> None:
-        self.passages, self._stems = passages, stems
+    def __init__(
+        self, passages: Sequence[str], stems: Sequence[str] = (), progress: Progress = SILENT
+    ) -> None:
+        self.passages, self._stems, self._progress = passages, stems, progress
         # A question's repeats and option orders come one after the other, and share one search.
         self._ranked = lru_cache(maxsize=16)(self._rank)
 
@@ -64,6 +76,20 @@ class Library:
 
     @cached_property
     def _index(self) -> Any:
+        import bm25s
+
+        if len(self.passages) < _WORTH_KEEPING:
+            return self._built()
+        folder = home() / "indexes" / digest(self.digest(), bm25s.__version__)[:20]
+        with suppress(OSError, ValueError, LookupError, TypeError, EOFError):
+            return bm25s.BM25.load(folder, allow_pickle=False, show_progress=False)
+        self._progress.notice(f"Indexing {len(self.passages):,} passages, once.")
+        index = self._built()
+        with suppress(OSError):  # Without it, the next command only takes longer.
+            _keep(index, folder)
+        return index
+
+    def _built(self) -> Any:
         import bm25s
 
         numbers: dict[str, int] = {}
@@ -111,14 +137,25 @@ class Library:
         )
 
 
+def _keep(index: Any, folder: Path) -> None:
+    """Whole or not at all, and in place of the oldest when there are several."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    for old in sorted(folder.parent.iterdir(), key=os.path.getmtime)[: 1 - _MOST_KEPT]:
+        shutil.rmtree(old)
+    with TemporaryDirectory(dir=folder.parent) as draft:
+        index.save(Path(draft, "index"), show_progress=False)
+        shutil.rmtree(folder, ignore_errors=True)
+        Path(draft, "index").rename(folder)
+
+
 def _bare(passage: str) -> str:
     """Without its first line, which says where it stood."""
-    return stem_form(passage.partition("\n")[2] if passage.startswith("【") else passage)
+    text = passage.partition("\n")[2] if passage.startswith("【") else passage
+    return stem_form(_VERDICT_OR_LABEL.sub("答案", _BRACKETED_LABEL.sub(r"\1", text)))
 
 
 def _is_set_as_question(after_stem: str, item: Item) -> bool:
     """A regulation may hold a stem word for word; only a paper follows it with options or a key."""
     if _KEY_MARK.match(after_stem):
         return True
-    options = map(stem_form, item.options.values())
-    return after_stem[:1] == "a" and after_stem[1:].startswith(tuple(filter(None, options)))
+    return after_stem.startswith(tuple(f"a{stem_form(text)}" for text in item.options.values()))

@@ -16,6 +16,7 @@ from keju.core.setup import Setup
 from keju.core.text import digest
 from keju.prompts import Prompt, Prompter, Shots, Style, prompt_from_file
 from keju.prompts.prompter import MOST_OPTIONS_FOR_SUBSETS, Built
+from keju.runner.open_book import OpenBook, is_question_file
 from keju.runner.paper import Paper
 from keju.store.questions import encode_question
 
@@ -44,6 +45,7 @@ def plan_for(paper: Paper, setup: Setup, progress: Progress = SILENT) -> Plan:
     prompt = _prompt(benchmark, prompting.prompt)
     with_reasons = prompting.explain or prompt.style is not Style.ANSWER
     shots = _shots(paper, setup, with_reasons, progress)
+    book = _book(paper, setup, progress)
     prompter = Prompter(
         prompt=prompt,
         instruction=benchmark.instruction,
@@ -52,6 +54,7 @@ def plan_for(paper: Paper, setup: Setup, progress: Progress = SILENT) -> Plan:
         hide_kind=benchmark.hide_kind,
         facets=paper.facets,
         labels=benchmark.labels,
+        retrieve=book.search if book else None,
     )
     if (
         not prompter.shows_options
@@ -67,10 +70,12 @@ def plan_for(paper: Paper, setup: Setup, progress: Progress = SILENT) -> Plan:
         method["shots"] += "@" + digest(*map(encode_question, shots.examples))[:8]
     if prompting.explain:
         method["explain"] = "yes"
+    if book:
+        method["retrieve"] = book.signature
     if likelihood:
         _check_likelihood(paper, prompter)
         method["mode"] = "likelihood"
-    return Plan(paper, prompter, method, likelihood)
+    return Plan(paper, prompter, method, likelihood, book.warnings if book else [])
 
 
 def other_questions(
@@ -90,6 +95,17 @@ def other_questions(
     else:
         dataset = open_dataset(Task.of(task.benchmark), task.benchmark.shots_split, path)
     return (row for row in dataset.rows if isinstance(row, Question))
+
+
+def _book(paper: Paper, setup: Setup, progress: Progress) -> OpenBook | None:
+    place, task = setup.prompting.retrieve, paper.task
+    if place is None:
+        return None
+    if (place in task.benchmark.splits and not task.path) or is_question_file(place):
+        solved = other_questions(paper, place, "--retrieve", setup, progress)
+        return OpenBook.of_questions(place, solved, setup.prompting.passages, progress)
+    splits = () if task.path else task.benchmark.splits
+    return OpenBook.of_documents(place, splits, setup, progress)
 
 
 def _prompt(benchmark: Benchmark, name: str | None) -> Prompt:
