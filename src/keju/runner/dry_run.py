@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from keju.core.exchange import Message
 from keju.models import Model
@@ -9,6 +10,7 @@ from keju.runner.asker import Asker
 from keju.runner.budget import guess_input_tokens
 from keju.runner.examine import Examination
 from keju.runner.plan import Plan
+from keju.runner.variants import presented, variants_of
 from keju.store import RunSpec, Store
 
 _SHORT_REPLY_TOKENS = 8
@@ -47,10 +49,11 @@ def forecast(examination: Examination, store: Store) -> list[Forecast]:
 
 def _forecast(store: Store, plan: Plan, model: Model, spec: RunSpec, watermark: int) -> Forecast:
     asker, card = Asker(store, model), model.card
-    requests = tokens = 0
-    for question in plan.paper:
-        for repeat in range(spec.repeats):
-            request, _ = plan.request(question.without_key(), repeat)
+    requests = tokens = total = 0
+    for item in (question.without_key() for question in plan.paper):
+        for repeat, variant in product(range(spec.repeats), variants_of(item, spec.circular)):
+            request, _ = plan.request(presented(item, variant), repeat, variant)
+            total += 1
             if not asker.is_cached(request, watermark):
                 requests += 1
                 tokens += guess_input_tokens(request)
@@ -63,7 +66,7 @@ def _forecast(store: Store, plan: Plan, model: Model, spec: RunSpec, watermark: 
         official_data=spec.official,
         n=spec.size,
         requests=requests,
-        cached=spec.size * spec.repeats - requests,
+        cached=total - requests,
         input_tokens=tokens,
         cost=price.of(tokens, requests * _SHORT_REPLY_TOKENS) if price else None,
         cost_at_cap=price.of(tokens, requests * cap) if price and cap else None,

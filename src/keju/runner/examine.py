@@ -85,9 +85,12 @@ class Examination:
             [run if run and run.watermark in unfinished else None for run in row] for row in latest
         ]
 
-    async def hold(self, store: Store, progress: Progress = SILENT) -> Evaluation:
+    async def hold(
+        self, store: Store, progress: Progress = SILENT, budget: Budget | None = None
+    ) -> Evaluation:
+        """`budget` is for a caller that has more to ask under the same --max-cost."""
         reader_model = open_reader_model(self.setup)
-        budget = self._budget([*self.models, *filter(None, [reader_model])])
+        budget = budget or self.budget([*self.models, *filter(None, [reader_model])])
         seats, stopped = self._seats(store, progress), None
         suites = [
             register_suite(store, lineup, [seat.run for seat in row])
@@ -137,7 +140,7 @@ class Examination:
                 for model, row in zip(self.models, resumable, strict=True)
             ]
 
-    def _budget(self, models: Sequence[Model]) -> Budget | None:
+    def budget(self, models: Sequence[Model]) -> Budget | None:
         if self.setup.asking.max_cost is None:
             return None
         cards = [model.card for model in models if not model.card.name.startswith(_FREE_PROVIDERS)]

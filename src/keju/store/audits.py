@@ -29,8 +29,8 @@ class Measure:
 class Audit:
     """`limits` is what the audit cannot show, and `flagged` whether it found cause for doubt.
 
-    `subject` names the task and models for a heading. An audit with no `runs` is of the questions
-    with this `data_hash`. `details` holds the JSON keys that are special to its kind.
+    `subject` names the task and models for a heading. It rests on `runs`, and also speaks for any
+    run whose spec has the fields of an entry in `about`. `details` holds the JSON keys that are special to its kind.
     """
 
     kind: str
@@ -41,13 +41,13 @@ class Audit:
     flagged: bool
     measures: Sequence[Measure] = ()
     runs: Sequence[str] = ()
-    data_hash: str | None = None
+    about: Sequence[Mapping[str, Any]] = ()
     notes: Sequence[Words] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
-        return digest(self.kind, self.subject, sorted(self.runs), self.data_hash)[:12]
+        return digest(self.kind, self.subject, sorted(self.runs), self.about)[:12]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -67,25 +67,28 @@ class Audits:
         self._database = database
 
     def add(self, audit: Audit) -> Audit:
-        row = audit.id, time.time(), audit.data_hash, compact_json(asdict(audit))
+        row = audit.id, time.time(), compact_json(asdict(audit))
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM audits WHERE id = ?", (audit.id,))
-            connection.execute("INSERT INTO audits VALUES (?, ?, ?, ?)", row)
+            connection.execute("INSERT INTO audits (id, created_at, body) VALUES (?, ?, ?)", row)
             connection.executemany(
                 "INSERT INTO audited_runs VALUES (?, ?)", [(audit.id, x) for x in set(audit.runs)]
             )
         return audit
 
     def of(self, run_ids: Sequence[str]) -> list[Audit]:
-        """The audits of any of these runs (whole ids) or of their questions, the oldest first."""
-        rows = self._database.rows(
-            "WITH given AS (SELECT value FROM json_each(?)) SELECT body FROM audits"
-            " WHERE id IN (SELECT audit FROM audited_runs WHERE run IN given)"
-            " OR data_hash IN (SELECT hash FROM question_sets WHERE number IN"
-            " (SELECT question_set FROM runs WHERE id IN given)) ORDER BY created_at",
-            (compact_json(list(run_ids)),),
-        )
-        return [_decoded(json.loads(body)) for (body,) in rows]
+        """The audits that speak for any of these runs (whole ids), the oldest first."""
+        sql = "SELECT spec FROM runs WHERE id IN (SELECT value FROM json_each(?))"
+        specs = [
+            json.loads(spec) for (spec,) in self._database.rows(sql, (json.dumps([*run_ids]),))
+        ]
+        bodies = self._database.rows("SELECT body FROM audits ORDER BY created_at")
+        return [
+            audit
+            for audit in (_decoded(json.loads(body)) for (body,) in bodies)
+            if set(audit.runs) & set(run_ids)
+            or any(fields.items() <= spec.items() for fields in audit.about for spec in specs)
+        ]
 
 
 def _decoded(fields: dict[str, Any]) -> Audit:

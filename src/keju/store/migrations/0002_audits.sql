@@ -1,10 +1,7 @@
 -- A finished audit. The same audit again replaces it.
--- One that concerns questions and no model, such as their overlap with a corpus, has no runs and
--- applies to every run whose data has this hash.
 CREATE TABLE audits (
     id TEXT PRIMARY KEY,
     created_at REAL NOT NULL,
-    data_hash TEXT,
     body TEXT NOT NULL
 );
 
