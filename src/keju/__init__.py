@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from keju.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from keju.api import evaluate, load, score
+    from keju.analysis import Comparison, Pair, SliceGap, Standing
+    from keju.api import compare, evaluate, load, score
     from keju.core.errors import KejuError
     from keju.core.estimate import Estimate
     from keju.core.exchange import Reading
@@ -15,15 +16,20 @@ if TYPE_CHECKING:
     from keju.runner.result import Evaluation, RunResult, SuiteResult
 
 __all__ = [
+    "Comparison",
     "Estimate",
     "Evaluation",
     "KejuError",
     "Key",
     "Kind",
+    "Pair",
     "Question",
     "Reading",
     "RunResult",
+    "SliceGap",
+    "Standing",
     "SuiteResult",
+    "compare",
     "evaluate",
     "load",
     "read_answer",
@@ -38,6 +44,7 @@ _HOMES = (
     "core.question",
     "reading",
     "runner.result",
+    "analysis",
     "api",
 )
 

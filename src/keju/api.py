@@ -6,6 +6,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from keju import analysis
+from keju.analysis import Comparison
 from keju.core.blocking import run_blocking
 from keju.core.question import Question
 from keju.core.setup import Setup
@@ -13,11 +15,12 @@ from keju.report.progress import progress_on_stderr
 from keju.runner.examine import Examination
 from keju.runner.imported import score_replies
 from keju.runner.replies_file import read_replies, replies_in
-from keju.runner.result import Evaluation
+from keju.runner.result import Evaluation, RunResult, SuiteResult
 from keju.runner.syllabus import Syllabus, one_paper
 from keju.store import Store
 
 Name = str | PathLike[str]
+Stored = str | RunResult | SuiteResult | Evaluation
 
 
 def load(task: Name, **options: Any) -> list[Question]:
@@ -64,6 +67,20 @@ def score(
                 store, syllabus, given, source=source, label=name, setup=setup, progress=progress
             )
         )
+
+
+def compare(*runs: Stored | Iterable[Stored], metric: str | None = None) -> Comparison:
+    """Paired tests and ranks, as `keju compare` gives. Takes ids, results, or lists of them."""
+    with Store() as store:
+        return analysis.compare(store, _ids(runs), metric=metric)
+
+
+def _ids(runs: Stored | Iterable[Stored | Iterable[Stored]]) -> list[str]:
+    if isinstance(runs, Evaluation):
+        return runs.ids
+    if isinstance(runs, str | RunResult | SuiteResult):
+        return [runs if isinstance(runs, str) else runs.id]
+    return [run_id for each in runs for run_id in _ids(each)]
 
 
 def _names(names: Name | Sequence[Name]) -> list[str]:

@@ -25,7 +25,7 @@ class Entrant:
     label: str = ""
 
 
-def entrants_of(store: Store, prefixes: Sequence[str]) -> list[Entrant]:
+def entrants_of(store: Store, prefixes: Sequence[str], fewest: int = 2) -> list[Entrant]:
     found = list({each.id: each for each in map(store.runs.find, prefixes)}.values())
     plain = [each for each in found if isinstance(each, Run)]
     if len(plain) == len(found):
@@ -40,7 +40,7 @@ def entrants_of(store: Store, prefixes: Sequence[str]) -> list[Entrant]:
             )
             for each in found
         ]
-    if len(entrants) < 2:
+    if len(entrants) < fewest:
         raise InputError("A comparison needs two or more different runs. `keju runs` lists them.")
     return _labelled(entrants)
 

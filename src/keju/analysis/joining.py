@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from keju.core.errors import InputError
+from keju.core.question import PART_SEPARATOR, Question
 from keju.core.text import clip
 from keju.store import Run, Store
 
@@ -48,3 +49,15 @@ def _matches(first: Sequence[Identity], other: Sequence[Identity]) -> dict[int, 
         if at not in found and free[content]:
             found[at] = free[content].pop()
     return found
+
+
+def relabelled(answer: str, source: Question, target: Question) -> str:
+    """An answer to one copy of a question, in the letters of a copy with its options reordered."""
+    if not source.kind.is_choice or source.options == target.options:
+        return answer
+    before, after = (
+        sorted(each.options, key=each.options.__getitem__) for each in (source, target)
+    )
+    moved = dict(zip(before, after, strict=True))
+    parts = answer.split(PART_SEPARATOR)
+    return PART_SEPARATOR.join("".join(sorted(moved.get(x, x) for x in part)) for part in parts)

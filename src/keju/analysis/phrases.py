@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from keju.core.estimate import Estimate
 from keju.core.text import Words
 
+PROVISIONAL = Words("Provisional, since replies are missing.", "尚有回答缺失，以下结论是暂时的。")
+
 
 def points(value: float | None, is_share: bool = True) -> str:
     return f"{100 * (value or 0):.1f}" if is_share else f"{value or 0:.2f}"
@@ -21,6 +23,10 @@ def p_value(p: float | None) -> str:
     return "<0.001" if p < 0.001 else f"{min(p, 0.049) if p < 0.05 else p:.3f}"
 
 
+def stated_p(p: float | None) -> str:
+    return f"p = {p_value(p)}".replace("= <", "< ")
+
+
 def gap_of(gap: Estimate, p: float | None, is_share: bool = True) -> Words:
     """Such as "3.2 points (95% interval 1.0 to 5.4, p = 0.004)", with the sign taken off."""
     sign = -1 if (gap.value or 0) < 0 else 1
@@ -30,7 +36,7 @@ def gap_of(gap: Estimate, p: float | None, is_share: bool = True) -> Words:
         low, high = (points(x, is_share) for x in sorted((sign * gap.low, sign * gap.high)))
         en.append(f"95% interval {low} to {high}")
         zh.append(f"95% 区间 {low} 至 {high}")
-    stated = f"p = {p_value(p)}".replace("= <", "< ")
+    stated = stated_p(p)
     return Words(
         f"{size}{unit.en * is_share} ({', '.join([*en, stated])})",
         f"{size}{unit.zh * is_share}（{'，'.join([*zh, stated])}）",

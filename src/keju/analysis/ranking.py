@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 from keju.analysis.comparison import LEVEL, Comparison, Pair, Standing
 from keju.analysis.entrants import Entrant
-from keju.analysis.phrases import gap_of, joined, listed, points
+from keju.analysis.phrases import PROVISIONAL, gap_of, joined, listed, points
 from keju.core.estimate import Estimate
 from keju.core.text import Words, counted
 from keju.metrics import Difference
@@ -15,9 +15,6 @@ from keju.stats import holm, questions_needed, rank_ranges
 from keju.stats.intervals import Z
 
 _POWER = NormalDist().inv_cdf(0.8)
-_PROVISIONAL = Words(
-    "Provisional, since a run is incomplete:", "有运行尚未完成，以下结论是暂时的："
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,8 +39,16 @@ def adjusted(p_values: Sequence[float | None]) -> list[float | None]:
 
 
 def pair_of(a: str, b: str, found: Difference, p_adjusted: float | None) -> Pair:
-    ends = {"difference": found.difference, "low": found.low, "high": found.high}
-    return Pair(a=a, b=b, n=found.n, **ends, p=found.p, p_adjusted=p_adjusted)  # type: ignore[arg-type]
+    return Pair(
+        a=a,
+        b=b,
+        n=found.n,
+        difference=found.difference,
+        low=found.low,
+        high=found.high,
+        p=found.p,
+        p_adjusted=p_adjusted,
+    )
 
 
 def decide(entrants: Sequence[Entrant], family: Sequence[Contest]) -> list[Comparison]:
@@ -106,7 +111,7 @@ def _comparison(
         runs=standings,
         pairs=pairs,
     )
-    caution = None if all(each.complete for each in standings) else _PROVISIONAL
+    caution = None if all(each.complete for each in standings) else PROVISIONAL
     return replace(comparison, verdict=joined(caution, _verdict(comparison)))
 
 

@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from keju.cli import (
+    audit,
+    compare,
     data,
     delete,
     demo,
@@ -19,6 +21,7 @@ from keju.cli import (
     show,
     tasks,
     train,
+    vote,
 )
 from keju.cli.flags import group
 from keju.core.version import __version__
@@ -33,13 +36,16 @@ app = group(
     score.score,
     runs.runs,
     show.show,
+    compare.compare,
     report.report,
     rescore.rescore,
     export.export,
     delete.delete,
+    vote.vote,
     judge.judge,
     train.train,
 )
+app.add_typer(audit.app, name="audit")
 app.add_typer(data.app, name="data")
 
 

@@ -1,7 +1,7 @@
 """Write rows as a spreadsheet that Chinese Excel opens cleanly, with text kept as text."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from keju.core.errors import InputError
@@ -12,16 +12,29 @@ Cell = str | int | float | None
 SUFFIXES = (".csv", ".xlsx")
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _LONGEST_CELL, _MOST_ROWS = 32_767, 1_048_576
+_WRAPPED = {"text_wrap": True, "valign": "top"}
 _CUT = "…[cut here: a cell holds no more]"
 
 
-def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
-    """Write .csv or .xlsx, as the name says, and give the number of rows."""
+def write_sheet(
+    path: Path,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Cell]],
+    *,
+    widths: Sequence[int] = (),
+    choices: Mapping[int, Sequence[str]] | None = None,
+) -> int:
+    """Write .csv or .xlsx, as the name says, and give the number of rows.
+
+    For a workbook that people fill in, `widths` wraps the text, and `choices` offers a list in
+    these columns.
+    """
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot write {path}: a sheet's name ends in .xlsx or .csv.")
-    write = _write_csv if path.suffix.lower() == ".csv" else _write_xlsx
     with whole_file(path) as draft:
-        return write(draft, header, rows)
+        if path.suffix.lower() == ".csv":
+            return _write_csv(draft, header, rows)
+        return _write_xlsx(draft, header, rows, widths, choices or {})
 
 
 def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
@@ -42,7 +55,13 @@ def _inert(cell: Cell) -> Cell:
     return "'" * cell.lstrip().startswith(_FORMULA_STARTS) + encodable(cell).replace("\0", "")
 
 
-def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
+def _write_xlsx(
+    path: Path,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Cell]],
+    widths: Sequence[int],
+    choices: Mapping[int, Sequence[str]],
+) -> int:
     import xlsxwriter
 
     count = 0
@@ -50,9 +69,11 @@ def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
     with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         # The text format keeps a cell from turning into a formula when someone edits it.
-        as_text = book.add_format({"num_format": "@"})
+        as_text = book.add_format({"num_format": "@"} | (_WRAPPED if widths else {}))
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(header) - 1, 18, as_text)
+        for column, width in enumerate(widths):
+            sheet.set_column(column, column, width, as_text)
         for column, name in enumerate(header):
             sheet.write_string(0, column, _fitted(name), bold)
         plain = book.add_format()
@@ -64,6 +85,9 @@ def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
                     sheet.write_number(count, column, cell, plain)
                 elif cell:
                     sheet.write_string(count, column, _fitted(cell), as_text)
+        for column, offered in choices.items():
+            rule = {"validate": "list", "source": list(offered), "show_error": False}
+            sheet.data_validation(1, column, max(1, count), column, rule)
         sheet.autofilter(0, 0, count, len(header) - 1)
     return count
 
