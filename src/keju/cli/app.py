@@ -18,11 +18,15 @@ from keju.cli import (
     run,
     runs,
     score,
+    serve,
     show,
+    submit,
     tasks,
+    team,
     train,
     vote,
 )
+from keju.cli import round as rounds
 from keju.cli.flags import group
 from keju.core.version import __version__
 
@@ -44,9 +48,13 @@ app = group(
     vote.vote,
     judge.judge,
     train.train,
+    serve.serve,
+    submit.submit,
 )
 app.add_typer(audit.app, name="audit")
 app.add_typer(data.app, name="data")
+app.add_typer(team.app, name="team")
+app.add_typer(rounds.app, name="round")
 
 
 def _print_version(asked: bool) -> None:

@@ -1,0 +1,1 @@
+"""Rounds, teams, submissions and the site. Only `web` needs the `server` extra."""

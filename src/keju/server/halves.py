@@ -1,0 +1,65 @@
+"""Split a round's questions into a public and a private half."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+
+class Placed(NamedTuple):
+    """What the split needs of a question. `cluster` is None for one that stands alone."""
+
+    stratum: tuple[str, ...]
+    fingerprint: str
+    cluster: Hashable | None
+
+
+def units_of(questions: Sequence[Placed]) -> list[int]:
+    """A number for each question, the same for those of one cluster and for copies."""
+    leaders = list(range(len(questions)))
+
+    def leader(place: int) -> int:
+        while leaders[place] != place:
+            leaders[place] = leaders[leaders[place]]
+            place = leaders[place]
+        return place
+
+    first: dict[Hashable, int] = {}
+    for place, question in enumerate(questions):
+        for bond in filter(None, (question.fingerprint, question.cluster)):
+            leaders[leader(place)] = leader(first.setdefault(bond, place))
+    return [leader(place) for place in range(len(questions))]
+
+
+def private_units(
+    questions: Sequence[Placed],
+    units: Sequence[int],
+    earlier: Mapping[str, bool],
+    dice: random.Random,
+) -> set[int]:
+    """Half of every stratum, as near as whole units allow.
+
+    A question keeps the half that it had `earlier`, so that what the Ladder let out about it in
+    one round cannot help in the next round's final score.
+    """
+    members: dict[int, list[Placed]] = defaultdict(list)
+    for unit, question in zip(units, questions, strict=True):
+        members[unit].append(question)
+    settled = {
+        unit: all(halves)
+        for unit, group in members.items()
+        if (halves := [earlier[each.fingerprint] for each in group if each.fingerprint in earlier])
+    }
+    fresh = [unit for unit in members if unit not in settled]
+    dice.shuffle(fresh)
+    fresh.sort(key=lambda unit: members[unit][0].stratum)
+    # The private half's lead in each task, which the next unit of that task makes up for.
+    lead: Counter[str] = Counter()
+    private = set()
+    for unit in (*settled, *fresh):
+        is_private = settled.get(unit, lead[members[unit][0].stratum[0]] <= 0)
+        for question in members[unit]:
+            lead[question.stratum[0]] += 1 if is_private else -1
+        if is_private:
+            private.add(unit)
+    return private

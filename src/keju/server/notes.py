@@ -1,0 +1,55 @@
+"""What a round's page must say about its questions, and the names of areas."""
+
+from collections.abc import Iterator, Sequence
+
+from keju.benchmarks import Suite
+from keju.benchmarks.registry import everything
+from keju.core.text import Words, counted
+from keju.report.vocabulary import same
+from keju.runner.syllabus import Lineup
+from keju.server.rounds import RoundTask
+
+OWN_AREA = "own"
+_AREAS = {
+    OWN_AREA: Words("The organiser's questions", "主办方题库"),
+    "qualification": Words("Qualification exams", "职业资格考试"),
+}
+
+
+def area_title(area: str) -> Words:
+    suites = (each for each in everything().values() if isinstance(each, Suite))
+    titles = (suite.areas[area] for suite in suites if area in suite.areas)
+    return _AREAS.get(area) or next(titles, same(area.capitalize()))
+
+
+def for_everyone(
+    tasks: Sequence[RoundTask], lineups: Sequence[Lineup], released: int
+) -> Iterator[Words]:
+    public = [task.spec for task in tasks if task.keys_are_public]
+    if names := _listed([spec.benchmark for spec in public]):
+        yield Words(
+            f"The keys of {names} are public, so a team could look them up or train on them.",
+            f"{names} 的答案本就公开，参评队伍有可能查到答案或用于训练。",
+        )
+    if released:
+        yield Words(
+            f"An earlier round has released the keys of {counted(released, 'question')}.",
+            f"有 {released:,} 道题的答案已随往轮公开。",
+        )
+    if names := _listed([spec.benchmark for spec in public if not spec.official]):
+        yield Words(
+            f"The questions of {names} do not come from the official file.",
+            f"{names} 的题目并非来自官方文件。",
+        )
+    if names := _listed([task.spec.task for task in tasks if task.stands_in_for]):
+        yield Words(f"Stand-ins for other tasks: {names}.", f"以下任务是替代任务：{names}。")
+    for lineup in lineups:
+        if count := len(lineup.missing):
+            yield Words(
+                f"This round lacks {counted(count, 'task')} of {lineup.suite.name}.",
+                f"本轮缺少 {lineup.suite.name} 的 {count} 项任务。",
+            )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(dict.fromkeys(names))

@@ -1,0 +1,115 @@
+"""Teams, their tokens and the operator's, and the sign-ins of browsers."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from keju.server.refusals import ConflictError, NotFoundError, checked_name, quoted
+from keju.store import Store
+
+SIGN_IN_SECONDS = 14 * 24 * 3600
+
+
+class Role(StrEnum):
+    ANYONE = "anyone"
+    TEAM = "team"
+    OPERATOR = "operator"
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """`team` is the team's number, and 0 for anyone who is not a team."""
+
+    role: Role
+    team: int = 0
+    name: str = ""
+
+
+STRANGER, OPERATOR = Caller(Role.ANYONE), Caller(Role.OPERATOR)
+
+
+class Teams:
+    def __init__(self, store: Store) -> None:
+        self._database = store.database
+
+    def add(self, typed: str) -> tuple[str, str]:
+        """The new team's name and token."""
+        name = checked_name(typed)
+        with self._database.transaction() as connection:
+            sql = "INSERT OR IGNORE INTO teams (name, created_at) VALUES (?, ?)"
+            if not connection.execute(sql, (name, time.time())).rowcount:
+                raise ConflictError(
+                    f"There is already a team {quoted(name)}. Renew its token if that is lost.",
+                    f"队伍{quoted(name)}已经存在。若令牌丢失，请为它换发新令牌。",
+                )
+            return name, self.renew(name)
+
+    def renew(self, name: str) -> str:
+        """A new token for the team, in place of any that it had."""
+        return self._issue(self._number(name))
+
+    def renew_operator(self) -> str:
+        return self._issue(None)
+
+    def has_operator(self) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM tokens WHERE team IS NULL"))
+
+    def revoke(self, name: str) -> None:
+        """The team is signed out everywhere. Its results stay."""
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM tokens WHERE team = ?", (self._number(name),))
+
+    def listed(self) -> list[dict[str, Any]]:
+        rows = self._database.rows(
+            "SELECT name, hash IS NULL FROM teams LEFT JOIN tokens ON team = number ORDER BY name"
+        )
+        return [{"team": name, "revoked": bool(revoked)} for name, revoked in rows]
+
+    def holder_of(self, token: str) -> Caller:
+        return self._caller("?", _hashed(token))
+
+    def sign_in(self, token: str) -> str:
+        """A secret for a cookie, so that the browser need not keep the token itself."""
+        secret, now = secrets.token_urlsafe(32), time.time()
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM sign_ins WHERE expires_at < ?", (now,))
+            connection.execute(
+                "INSERT INTO sign_ins SELECT ?, hash, ? FROM tokens WHERE hash = ?",
+                (_hashed(secret), now + SIGN_IN_SECONDS, _hashed(token)),
+            )
+        return secret
+
+    def signed_in(self, secret: str) -> Caller:
+        token = "(SELECT token FROM sign_ins WHERE hash = ? AND expires_at > ?)"
+        return self._caller(token, _hashed(secret), time.time())
+
+    def sign_out(self, secret: str) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM sign_ins WHERE hash = ?", (_hashed(secret),))
+
+    def _caller(self, token: str, *values: object) -> Caller:
+        sql = f"SELECT team, name FROM tokens LEFT JOIN teams ON number = team WHERE hash = {token}"
+        for team, name in self._database.rows(sql, values):
+            return Caller(Role.TEAM, team, name) if team else OPERATOR
+        return STRANGER
+
+    def _issue(self, team: int | None) -> str:
+        token = f"keju_{secrets.token_hex(24)}"
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM tokens WHERE team IS ?", (team,))
+            connection.execute("INSERT INTO tokens VALUES (?, ?)", (_hashed(token), team))
+        return token
+
+    def _number(self, name: str) -> int:
+        sql = "SELECT number FROM teams WHERE name = ?"
+        for (number,) in self._database.rows(sql, (checked_name(name),)):
+            return int(number)
+        raise NotFoundError(f"There is no team {quoted(name)}.", f"没有名为{quoted(name)}的队伍。")
+
+
+def _hashed(secret: str) -> bytes:
+    """These secrets are random and long, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.strip().encode("utf-8", "replace")).digest()

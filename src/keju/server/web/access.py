@@ -1,0 +1,129 @@
+"""Who is calling, and whether they may. Every route is made by `router`, and so has a role.
+
+The API knows callers by their bearer token alone, and pages by their cookie alone. So only pages
+can be the target of a cross-site request, and each of their forms carries a proof against that.
+"""
+
+import hashlib
+import hmac
+from collections.abc import Callable, Coroutine, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import IPv6Address
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.datastructures import FormData
+
+from keju.core.text import Words
+from keju.server.refusals import ForbiddenError, NotSignedInError
+from keju.server.teams import STRANGER, Caller, Role, Teams
+from keju.server.web.limits import SMALL_BODY_BYTES, capped
+from keju.server.web.site import Site
+
+COOKIE, PROOF_FIELD = "keju", "proof"
+_BEARER = HTTPBearer(auto_error=False, description="A team's token, or the operator's.")
+_WHO = {Role.TEAM: Words("a team", "参评队伍"), Role.OPERATOR: Words("the operator", "管理员")}
+
+
+@dataclass
+class Visit:
+    """One request. If it fails, `form_page` shows the form that sent it again, with the error."""
+
+    site: Site
+    request: Request
+    caller: Caller = STRANGER
+    cookie: str = ""
+    form: FormData = field(default_factory=FormData)
+    form_page: Callable[["Visit"], Response] | None = None
+    error: Words | None = None
+
+    @property
+    def proof(self) -> str:
+        """Only a page of this site can know it, since only this site is sent the cookie."""
+        return hashlib.sha256(f"form\0{self.cookie}".encode()).hexdigest()
+
+
+async def visit_of(request: Request) -> Visit:
+    visit: Visit = getattr(request.state, "visit", None) or Visit(request.app.state.site, request)
+    return visit
+
+
+Visiting = Annotated[Visit, Depends(visit_of)]
+
+
+def router(
+    role: Role, *, api: bool = False, uploads: bool = False, counted: bool = True
+) -> APIRouter:
+    """Routes for one role. A caller is refused before the body of the request is read."""
+
+    class Route(APIRoute):
+        needs = role
+
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+
+            async def guarded(request: Request) -> Response:
+                visit = request.state.visit = _identified(request, api)
+                site, changes = visit.site, request.method not in ("GET", "HEAD")
+                if counted:
+                    (site.writes if changes else site.reads).take(_client(visit))
+                _require(role, visit.caller)
+                request = capped(request, site.limits.upload_bytes if uploads else SMALL_BODY_BYTES)
+                if api or not changes:
+                    return await handle(request)
+                async with request.form(max_files=1) as visit.form:
+                    _require_own_form(visit)
+                    return await handle(request)
+
+            return guarded
+
+    described = [Depends(_BEARER)] if api and role is not Role.ANYONE else []
+    return APIRouter(
+        prefix="/api" * api, route_class=Route, dependencies=described, include_in_schema=api
+    )
+
+
+def _identified(request: Request, api: bool) -> Visit:
+    visit = Visit(request.app.state.site, request)
+    if api:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            visit.caller = Teams(visit.site.store).holder_of(token)
+    elif cookie := request.cookies.get(COOKIE):
+        visit.cookie, visit.caller = cookie, Teams(visit.site.store).signed_in(cookie)
+    return visit
+
+
+def _client(visit: Visit) -> Hashable:
+    if visit.caller is not STRANGER:
+        return visit.caller
+    host = visit.request.client.host if visit.request.client else ""
+    with suppress(ValueError):
+        # One subscriber has a whole /64.
+        address = IPv6Address(host)
+        return address.ipv4_mapped or int(address) >> 64
+    return host
+
+
+def _require(role: Role, caller: Caller) -> None:
+    if role in (Role.ANYONE, caller.role):
+        return
+    who = _WHO[role]
+    if caller is STRANGER:
+        raise NotSignedInError(
+            f"This needs a valid token of {who.en}.", f"请使用{who.zh}的令牌登录。"
+        )
+    raise ForbiddenError(f"This is for {who.en} only.", f"此功能仅限{who.zh}使用。")
+
+
+def _require_own_form(visit: Visit) -> None:
+    from_here = visit.request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    proof = str(visit.form.get(PROOF_FIELD)).encode("utf-8", "replace")
+    if not (from_here and visit.cookie and hmac.compare_digest(proof, visit.proof.encode())):
+        raise ForbiddenError(
+            "This form is out of date, or came from another site. Reload its page and try again.",
+            "表单已过期，或来自其他网站。请刷新页面后重试。",
+        )

@@ -1,0 +1,65 @@
+"""How much one client may send, and how often."""
+
+import math
+import time
+from collections import OrderedDict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from fastapi import HTTPException, Request
+from starlette.types import Message
+
+SMALL_BODY_BYTES = 64 * 2**10
+_CLIENTS_REMEMBERED = 100_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`rate` is one client's requests a minute; a tenth as many may change something."""
+
+    upload_megabytes: int
+    rate: int
+    jobs: int
+
+    @property
+    def upload_bytes(self) -> int:
+        return self.upload_megabytes * 2**20
+
+
+class Buckets:
+    """A token bucket for each client, which holds a minute's allowance."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute = per_minute
+        self._buckets: OrderedDict[Hashable, tuple[float, float]] = OrderedDict()
+
+    def take(self, client: Hashable) -> None:
+        now, full = time.monotonic(), self._per_minute
+        level, then = self._buckets.pop(client, (full, now))
+        level = min(full, level + (now - then) * full / 60)
+        self._buckets[client] = (level - 1 if level >= 1 else level), now
+        if len(self._buckets) > _CLIENTS_REMEMBERED:
+            self._buckets.popitem(last=False)
+        if level < 1:
+            wait = math.ceil((1 - level) * 60 / full)
+            detail = f"Over the limit of {full} such requests a minute. Try again in {wait} s."
+            raise HTTPException(429, detail, {"Retry-After": str(wait)})
+
+
+def capped(request: Request, most: int) -> Request:
+    """The request with a body that is refused once it is known to pass `most` bytes."""
+    size = f"{most >> 20} MB" if most >> 20 else f"{most >> 10} KB"
+    too_large = HTTPException(413, f"The request is over the limit of {size}.")
+    declared, seen = request.headers.get("content-length", ""), 0
+    if declared.isdecimal() and int(declared) > most:
+        raise too_large
+
+    async def receive() -> Message:
+        nonlocal seen
+        message = await request.receive()
+        seen += len(message.get("body", b""))
+        if seen > most:
+            raise too_large
+        return message
+
+    return Request(request.scope, receive)

@@ -1,0 +1,186 @@
+"""The pages that anyone may see."""
+
+from typing import Annotated, Literal
+
+from fastapi import Query, Response
+from fastapi.responses import HTMLResponse
+
+from keju.analysis import compare
+from keju.benchmarks import Benchmark, Suite
+from keju.benchmarks.registry import everything
+from keju.report.html import report_html
+from keju.server import notes
+from keju.server.entries import Entries, Weights
+from keju.server.leaderboard import Size, trend
+from keju.server.refusals import NotFoundError, NotSignedInError, RefusedError
+from keju.server.rounds import State
+from keju.server.teams import STRANGER, Role, Teams
+from keju.server.web import views
+from keju.server.web.access import COOKIE, Visiting, router
+from keju.server.web.operator_pages import local_runs
+from keju.server.web.rendering import go_to, html, page, shown, sign_in_page, with_cookie
+from keju.server.web.schemas import Number
+
+pages = router(Role.ANYONE)
+ROUTERS = (pages,)
+
+_ENTRIES_IN_FULL_REPORT = 20
+EntryNumber = Annotated[int, Query(ge=1, lt=2**53)]
+
+
+@pages.get("/")
+def home(visit: Visiting) -> Response:
+    if rounds := visit.site.rounds.all():
+        return board(visit, rounds[0].name)
+    return local_runs(visit) if visit.caller.role is Role.OPERATOR else page(visit, "welcome.html")
+
+
+@pages.get("/rounds/{name}")
+def board(
+    visit: Visiting,
+    name: str,
+    by: str = "",
+    size: Size | Literal[""] = "",
+    weights: Weights | Literal[""] = "",
+) -> Response:
+    site = visit.site
+    round_, rounds = site.rounds.named(name), site.rounds.all()
+    rows = site.rows(round_)
+    if visit.caller is not STRANGER:
+        entries = Entries(site.store).of_round(round_)
+        own = (each for each in entries if not each.is_public and each.is_visible_to(visit.caller))
+        rows = [*rows, *(site.row(round_, each) for each in own)]
+    tables = views.tables(round_, rows)
+    by = by if by in tables else ""
+
+    def render() -> str:
+        chosen = [row for row in rows if row.is_among(size or None, weights or None)]
+        filters = {"by": by, "size": size, "weights": weights}
+        values = {"rounds": rounds, "all_rows": rows, "rows": chosen, "tables": tables}
+        return html(visit, "board.html", round=round_, **values, **filters)
+
+    if visit.caller is not STRANGER:
+        return shown(render())
+    key = "html", round_.number, round_.revision, len(rounds), by, size, weights
+    return shown(site.boards.get(key, render))
+
+
+@pages.get("/entries/{number}")
+def model(visit: Visiting, number: Number) -> Response:
+    site, entries = visit.site, Entries(visit.site.store)
+    entry = entries.scored(number, visit.caller)
+    seen = (each for each in entries.of_model(entry) if each.is_visible_to(visit.caller))
+    history = [(site.rounds.numbered(each.round), each) for each in seen]
+    history.sort(key=lambda each: each[0].opened_at or 0)
+    round_ = site.rounds.numbered(entry.round)
+    row = site.row(round_, entry)
+    return page(
+        visit,
+        "model.html",
+        round=round_,
+        row=row,
+        rivals=[each for each in site.rows(round_) if each.entry.number != number],
+        history=[(each, site.row(each, its_entry)) for each, its_entry in history],
+        trend=[*trend(site.store, history)],
+        standouts=[*views.standouts(round_, row.result)],
+    )
+
+
+@pages.get("/compare")
+def side_by_side(visit: Visiting, a: EntryNumber, b: EntryNumber) -> Response:
+    """A paired test tells on which questions two entries differ, so it waits for the close."""
+    site = visit.site
+    first, second = (Entries(site.store).scored(each, visit.caller) for each in (a, b))
+    if first.round != second.round or a == b:
+        raise RefusedError(
+            "Choose two different entries of one round.", "请选择同一轮的两个不同模型。"
+        )
+    round_ = site.rounds.numbered(first.round)
+    rows = [site.row(round_, entry) for entry in (first, second)]
+    runs = tuple(row.result.suite_run for row in rows)
+    found = site.comparisons.get(runs, lambda: compare(site.store, runs)) if all(runs) else None
+    return page(visit, "compare.html", round=round_, rows=rows, comparison=found)
+
+
+@pages.get("/rounds/{name}/report")
+def report(visit: Visiting, name: str) -> Response:
+    round_ = visit.site.rounds.named(name)
+    round_.require(State.CLOSED)
+    rows = visit.site.rows(round_)
+    return page(
+        visit,
+        "round_report.html",
+        round=round_,
+        rows=rows,
+        areas=views.area_columns(round_),
+        groups=[*views.groups(round_, rows)],
+        may_show_keys=visit.site.may_show_keys(round_),
+    )
+
+
+@pages.get("/rounds/{name}/report/full")
+def full_report(visit: Visiting, name: str) -> Response:
+    """Even its smallest slices are there, so it waits for the release. Replies are the teams'."""
+    site, is_operator = visit.site, visit.caller.role is Role.OPERATOR
+    round_ = site.rounds.named(name)
+    runs = [row.result.suite_run for row in site.rows(round_)[:_ENTRIES_IN_FULL_REPORT]]
+    if not (runs and site.may_show_keys(round_) and (round_.released or is_operator)):
+        raise NotFoundError(
+            "The full report needs published results, and questions that are no longer hidden.",
+            "完整报告须在题目公开、且有已发布的成绩之后才能查看。",
+        )
+    key = round_.number, round_.revision, is_operator
+    return HTMLResponse(
+        site.reports.get(
+            key, lambda: report_html(site.store, runs, title=round_.name, questions=is_operator)
+        )
+    )
+
+
+@pages.get("/benchmarks")
+def catalogue(visit: Visiting) -> Response:
+    known = everything().values()
+    areas: dict[str, list[Benchmark]] = {}
+    for each in known:
+        if isinstance(each, Benchmark):
+            areas.setdefault(each.area, []).append(each)
+    used: dict[str, dict[str, None]] = {}
+    for round_ in visit.site.rounds.all():
+        for task in round_.tasks:
+            used.setdefault(task.spec.benchmark, {})[round_.name] = None
+    return page(
+        visit,
+        "catalogue.html",
+        areas=[(notes.area_title(area), benchmarks) for area, benchmarks in areas.items()],
+        suites=[each for each in known if isinstance(each, Suite)],
+        used=used,
+    )
+
+
+@pages.get("/sign-in")
+def sign_in_form(visit: Visiting) -> Response:
+    return sign_in_page(visit)
+
+
+@pages.post("/sign-in")
+def sign_in(visit: Visiting) -> Response:
+    teams, token = Teams(visit.site.store), str(visit.form.get("token"))
+    caller = teams.holder_of(token)
+    if caller is STRANGER:
+        raise NotSignedInError(
+            "That token is unknown, or has been revoked. The operator can issue a new one.",
+            "令牌无效或已被吊销，可请管理员换发。",
+        )
+    teams.sign_out(visit.cookie)
+    response = (
+        go_to("team") if caller.team else go_to("manage") if visit.site.rounds.all() else go_to()
+    )
+    return with_cookie(response, visit, teams.sign_in(token))
+
+
+@pages.post("/sign-out")
+def sign_out(visit: Visiting) -> Response:
+    Teams(visit.site.store).sign_out(visit.cookie)
+    response = go_to()
+    response.delete_cookie(COOKIE)
+    return response

@@ -1,0 +1,121 @@
+"""From a template to a page, and from a form to checked values."""
+
+import secrets
+import shlex
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeVar, get_origin
+from urllib.parse import quote
+
+from fastapi import Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+from pydantic import BaseModel
+from starlette.datastructures import UploadFile
+
+from keju.core.estimate import Estimate
+from keju.core.text import Words, json_line
+from keju.report.html import content_policy, environment
+from keju.server.refusals import RefusedError
+from keju.server.teams import SIGN_IN_SECONDS
+from keju.server.web import views, wording
+from keju.server.web.access import COOKIE, PROOF_FIELD, Visit
+
+Given = TypeVar("Given", bound=BaseModel)
+_NEVER_SHOWN_AGAIN = ("api_key", "token")
+
+
+def page(visit: Visit, template: str, **values: Any) -> HTMLResponse:
+    return shown(html(visit, template, **values))
+
+
+def html(visit: Visit, template: str, **values: Any) -> str:
+    typed = {name: value for name, value in visit.form.items() if name not in _NEVER_SHOWN_AGAIN}
+    return _pages().get_template(template).render(visit=visit, typed=typed, **values)
+
+
+def shown(text: str) -> HTMLResponse:
+    return HTMLResponse(text, headers={"Content-Security-Policy": _policy()})
+
+
+def sign_in_page(visit: Visit) -> Response:
+    """A stranger is given a cookie too, so that this form has a proof like any other."""
+    has_cookie = bool(visit.cookie)
+    visit.cookie = visit.cookie or secrets.token_urlsafe(32)
+    response = page(visit, "sign_in.html")
+    return response if has_cookie else with_cookie(response, visit, visit.cookie)
+
+
+def with_cookie(response: Response, visit: Visit, value: str) -> Response:
+    secure = visit.request.scope["scheme"] == "https"
+    response.set_cookie(
+        COOKIE, value, SIGN_IN_SECONDS, httponly=True, secure=secure, samesite="lax"
+    )
+    return response
+
+
+def error_page(visit: Visit, status: int, words: Words) -> Response:
+    visit.error = words
+    again = sign_in_page if status == 401 else visit.form_page if status < 500 else None
+    try:
+        response = again(visit) if again else page(visit, "error.html", status=status)
+    except RefusedError:
+        # The form itself is gone, as when its round has just closed.
+        response = page(visit, "error.html", status=status)
+    response.status_code = status
+    return response
+
+
+def path(*parts: object) -> str:
+    return "/" + "/".join(quote(str(part), safe="") for part in parts)
+
+
+def go_to(*parts: object) -> Response:
+    return RedirectResponse(path(*parts), 303)
+
+
+def filled(visit: Visit, model: type[Given]) -> Given:
+    """The form's fields. One that was left empty keeps its default."""
+    values: dict[str, Any] = {}
+    for name, spec in model.model_fields.items():
+        given = [
+            each for each in visit.form.getlist(name) if isinstance(each, str) and each.strip()
+        ]
+        if given:
+            values[name] = given if get_origin(spec.annotation) is list else given[-1].strip()
+    return model.model_validate(values)
+
+
+def chosen_file(visit: Visit) -> UploadFile:
+    file = visit.form.get("file")
+    if not isinstance(file, UploadFile) or not file.filename:
+        raise RefusedError("Choose a file.", "请选择文件。")
+    return file
+
+
+@cache
+def _pages() -> Environment:
+    pages = environment(PackageLoader(__package__))
+    pages.auto_reload = False
+    pages.globals.update(
+        path=path, views=views, wording=wording, own_asset=_asset, proof_field=PROOF_FIELD
+    )
+    pages.filters.update(
+        json=json_line,
+        shell=shlex.quote,
+        estimate=lambda score: Estimate(*(score[part] for part in ("value", "low", "high", "n"))),
+        day=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
+    )
+    return pages
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((files(__package__) / "static" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _policy() -> str:
+    return f"{content_policy(_asset('site.js'))}; connect-src 'self'; form-action 'self'"

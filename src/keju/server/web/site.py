@@ -1,0 +1,109 @@
+"""What all the requests to one server share."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from fastapi.responses import StreamingResponse
+
+from keju.core.text import json_line
+from keju.server.entries import Entry
+from keju.server.frozen import Frozen
+from keju.server.guard import Guard
+from keju.server.jobs import Jobs
+from keju.server.leaderboard import Row, leaderboard
+from keju.server.refusals import NotFoundError
+from keju.server.rounds import Round, Rounds, State
+from keju.server.web.limits import Buckets, Limits
+from keju.store import Store
+
+T = TypeVar("T")
+JSON_LINES = "application/x-ndjson"
+
+
+class Memo:
+    """Keeps the latest results, and works out one at a time, so that a crowd costs no more."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.RLock()
+        self._results: OrderedDict[Hashable, Any] = OrderedDict()
+
+    def known(self, key: Hashable) -> Any:
+        return self._results.get(key)
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        result: T | None = self.known(key)
+        if result is not None:
+            return result
+        with self._lock:
+            if key not in self._results:
+                self._results[key] = make()
+                if len(self._results) > self._size:
+                    self._results.popitem(last=False)
+            result = self._results[key]
+            return result
+
+
+class Site:
+    def __init__(self, folder: Path, guard: Guard, limits: Limits) -> None:
+        self.folder, self.limits = folder, limits
+        self.jobs = Jobs(folder, guard, limits.jobs)
+        self.reads, self.writes = Buckets(limits.rate), Buckets(max(1, limits.rate // 10))
+        # Apart, so that a slow comparison or report never holds a leaderboard up.
+        self.boards, self.comparisons, self.reports = Memo(64), Memo(64), Memo(4)
+        self._local = threading.local()
+
+    @property
+    def store(self) -> Store:
+        """This thread's own connection."""
+        if not hasattr(self._local, "store"):
+            self._local.store = Store(self.folder)
+        store: Store = self._local.store
+        return store
+
+    @property
+    def rounds(self) -> Rounds:
+        return Rounds(self.store)
+
+    def rows(self, round_: Round) -> list[Row]:
+        key = "rows", round_.number, round_.revision
+        return self.boards.get(key, lambda: leaderboard(self.store, round_))
+
+    def row(self, round_: Round, entry: Entry) -> Row:
+        ranks = (row.rank for row in self.rows(round_) if row.entry.number == entry.number)
+        return Row(entry, entry.result_in(round_), next(ranks, None))
+
+    def may_show_keys(self, round_: Round) -> bool:
+        """Not while an open round asks any of the same questions."""
+        return round_.is_closed and not self.rounds.sharing(round_, State.OPEN, State.CLOSING)
+
+    def prompts_file(self, name: str, *, items: bool = False) -> StreamingResponse:
+        round_ = self.rounds.named(name)
+        return self._file(round_, "prompts", lambda frozen: frozen.prompt_lines(items=items))
+
+    def questions_file(self, name: str) -> StreamingResponse:
+        round_ = self.rounds.named(name)
+        if not (round_.released and self.may_show_keys(round_)):
+            raise NotFoundError(
+                f"The questions of {round_.name} are not released, or are in use again.",
+                f"{round_.name} 的题目尚未公开，或正被其他轮次使用。",
+            )
+        return self._file(round_, "questions", Frozen.question_lines)
+
+    def _file(
+        self, round_: Round, what: str, lines_of: Callable[[Frozen], Iterable[Any]]
+    ) -> StreamingResponse:
+        def chunks() -> Iterator[str]:
+            # Each chunk may be made by another thread, so no thread's own connection will do.
+            with Store(self.folder) as store:
+                lines = map(json_line, lines_of(Frozen(store, round_)))
+                while batch := list(islice(lines, 500)):
+                    yield "\n".join(batch) + "\n"
+
+        file_name = quote(f"{round_.name}-{what}.jsonl")
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file_name}"}
+        return StreamingResponse(chunks(), media_type=JSON_LINES, headers=headers)
