@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from keju.benchmarks.registry import benchmark_named
 from keju.core.estimate import Estimate
 from keju.core.exchange import Outcome
 from keju.core.question import Question
-from keju.core.text import Words
-from keju.metrics import POINTS, Attempt, Scoreboard
+from keju.core.text import Words, digest
+from keju.core.version import __version__
+from keju.metrics import EXPLANATION_METRICS, POINTS, Attempt, Scoreboard
 from keju.models import Price
 from keju.runner.advice import Watch
 from keju.runner.pass_mark import points_of
@@ -45,11 +47,14 @@ def score_run(store: Store, run: Run, marked: Iterable[Marked] | None = None) ->
     """`marked` replaces the stored questions, for a score under corrected keys."""
     spec = run.spec
     benchmark = benchmark_named(spec.benchmark)
-    metrics, sliced = metrics_of(benchmark, spec)
+    kept = _kept_scores(store, run) if marked is None else {}
+    unscored = replace(run, spec=replace(spec, explain=False)) if kept else run
+    metrics, sliced = metrics_of(benchmark, unscored.spec)
     board, watch = Scoreboard(metrics, slice_metrics=sliced, seed=spec.seed), Watch(run)
     counts_points = POINTS in metrics or spec.pass_share is not None
     points_board, worth, n = Scoreboard([POINTS]), {False: 0.0, True: 0.0}, 0
-    for question, exchanges, attempts in marked_questions(store, run) if marked is None else marked:
+    marked = marked_questions(store, unscored) if marked is None else marked
+    for question, exchanges, attempts in marked:
         n += 1
         watch.see(question, exchanges, len(attempts) - len(exchanges))
         if question.key:
@@ -81,7 +86,7 @@ def score_run(store: Store, run: Run, marked: Iterable[Marked] | None = None) ->
         complete=complete,
         n=n,
         outcomes={outcome.value: count for outcome, count in watch.outcomes.items()},
-        metrics=board.overall(),
+        metrics=board.overall() | kept,
         slices={
             facet: _in_order(values, benchmark.labels.get(facet, {}))
             for facet, values in board.slices().items()
@@ -93,12 +98,28 @@ def score_run(store: Store, run: Run, marked: Iterable[Marked] | None = None) ->
 
 
 def conclude(store: Store, run: Run) -> RunResult:
-    """Score the run, and keep its headline for listings."""
+    """Score the run. Keep its headline for listings, and its explanations' slow scores."""
+    stamp = _stamp(store, run) if run.spec.explain else None
     result = score_run(store, run)
+    if stamp:
+        scores = {each.name: result.metrics[each.name].to_json() for each in EXPLANATION_METRICS}
+        run = store.runs.update(run, explanation_scores={"stamp": stamp, "scores": scores})
     headline: Estimate = result.headline
     metric = next(iter(result.metrics))
     store.runs.update(run, complete=result.complete, metric=metric, headline=headline.to_json())
     return result
+
+
+def _kept_scores(store: Store, run: Run) -> dict[str, Estimate]:
+    kept = run.state.explanation_scores
+    if not kept or kept["stamp"] != _stamp(store, run):
+        return {}
+    return {name: Estimate(**score) for name, score in kept["scores"].items()}
+
+
+def _stamp(store: Store, run: Run) -> str:
+    formulas = [(metric.name, metric.formula) for metric in EXPLANATION_METRICS]
+    return digest(__version__, formulas, run.spec.seed, store.records.stamp(run))[:20]
 
 
 def _attempt(question: Question, exchange: Exchange, explain: bool) -> Attempt:

@@ -92,6 +92,15 @@ class Records:
         sql = "SELECT count(*) FROM records WHERE run = ? AND outcome != ?"
         return int(self._database.rows(sql, (run.number, Outcome.FAILED.value))[0][0])
 
+    def stamp(self, run: Run) -> list[Any]:
+        """Changes whenever a record of the run gets another reply or reading."""
+        rows = self._database.rows(
+            "SELECT count(*), total(reply), count(answer), total(span_start), total(span_end)"
+            " FROM records WHERE run = ?",
+            (run.number,),
+        )
+        return list(rows[0])
+
     def totals(self, run: Run) -> ReplyTotals:
         rows = self._database.rows(
             "SELECT sum(input_tokens), sum(output_tokens), min(made_at), max(made_at) FROM replies"

@@ -58,6 +58,7 @@ class RunState:
     complete: bool = False
     metric: str = ""
     headline: Mapping[str, Any] | None = None
+    explanation_scores: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
