@@ -13,11 +13,15 @@ from keju.core.question import Key
 
 # Rows in the files, as their authors or an independent count give them, and the defective ones.
 ROWS = {
+    ("agieval", "test"): (4417, 1),
     ("bipar", "test"): (1500, 0),
     ("bipar", "valid"): (1500, 0),
     ("c3", "test"): (3892, 0),
     ("c3", "dev"): (3816, 0),
     ("cbbq", "checked"): (35436, 1644),
+    ("ceval", "val"): (1346, 0),
+    ("ceval", "dev"): (260, 0),
+    ("ceval", "test"): (12342, 0),
     ("cflue", "test"): (3864, 0),
     ("chid", "test_public"): (2002, 0),
     ("chid", "dev_0"): (42, 0),
@@ -40,6 +44,11 @@ ROWS = {
     ("fcgec-correction", "valid"): (1102, 1),
     ("fcgec-detection", "valid"): (2000, 0),
     ("fcgec-location", "valid"): (1102, 1),
+    ("financeiq", "test"): (7123, 0),
+    ("financeiq", "dev"): (50, 0),
+    ("gaokao-bench", "objective"): (1781, 0),
+    ("jec-qa", "test"): (2000, 1),
+    ("lexeval", "test"): (10900, 3),
     ("m3ke", "dev"): (355, 0),
     ("m3ke", "test"): (20122, 0),
     ("myopia", "all"): (1000, 37),

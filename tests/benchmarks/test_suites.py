@@ -1,7 +1,9 @@
 """The suites, from their names to their areas' scores; and the catalogue's plug-ins."""
 
+import re
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from benchmark_helpers import oracle, write_lines
@@ -9,11 +11,13 @@ from loopback import LoopbackServer
 
 import keju
 from keju.benchmarks import Suite, registry
+from keju.benchmarks.page import catalogue_page
 from keju.benchmarks.registry import built_in, resolve
 from keju.core.errors import InputError
 from keju.core.setup import Setup
 from keju.runner.syllabus import Syllabus, tasks_of
 
+ROOT = Path(__file__).parents[2]
 SUITES = [each for each in built_in().values() if isinstance(each, Suite)]
 
 
@@ -97,6 +101,23 @@ def test_without_data_a_supplied_file_runs_and_the_rest_is_missing(tmp_path):
     assert "--stand-ins runs cmrc2017" in reasons["wplc"]
 
 
+def test_professional_runs_the_fields_that_have_data(benchmark_files):
+    result = keju.evaluate("professional", "baseline/first", limit=5)
+    areas, missing = areas_of(result), result.to_json()["suite"]["missing"]
+    assert all(area["value"] is not None for area in areas.values())
+    assert [name for name, area in areas.items() if not area["partial"]] == ["law", "services"]
+    assert {gap["task"].partition("-")[0] for gap in missing} == {"cmexam", "qualbench"}
+
+
+def test_a_cut_names_values_that_its_benchmark_knows():
+    cuts = [task for suite in SUITES for task in tasks_of(suite) if task.benchmark.labels]
+    assert len(cuts) > 20
+    for task in cuts:
+        for facet, wanted in task.where.items():
+            known = task.benchmark.labels[facet]
+            assert set(wanted) <= {*known, *(label.zh for label in known.values())}
+
+
 @pytest.fixture
 def install(tmp_path, monkeypatch):
     """Install a package whose module `quiz` has this source."""
@@ -112,6 +133,25 @@ def install(tmp_path, monkeypatch):
     yield install
     sys.modules.pop("quiz", None)
     registry._plug_ins.cache_clear()
+
+
+def test_the_manuals_example_works_as_a_plug_in(install, tmp_path):
+    pages = (page for page in (ROOT / "CONTRIBUTING.md", ROOT / "docs/data.md") if page.exists())
+    manual = "".join(page.read_text("utf-8") for page in pages)
+    section = manual[re.search("(?m)^#+ Adding a benchmark", manual).start() :]
+    install(re.search("(?s)```python\n(.*?)```", section)[1])
+    rows = [
+        {"stem": "水的沸点？", "choices": ["100 ℃", "0 ℃"], "key": "A", "topic": "物理"},
+        {"stem": "盐的成分？", "choices": ["碳", "氯化钠"], "key": "B", "topic": "化学"},
+    ]
+    file = write_lines(tmp_path / "test.jsonl", rows)
+    (run,) = keju.evaluate("my-quiz", "baseline/first", data=file).runs
+    assert (run.headline.value, run.slices["topic"]["物理"]["accuracy"].value) == (0.5, 1)
+
+
+def test_the_catalogue_page_is_current():
+    stale = "Run: python -m keju.benchmarks.page docs/benchmarks.md"
+    assert (ROOT / "docs/benchmarks.md").read_text("utf-8") == catalogue_page(), stale
 
 
 def test_a_broken_plug_in_is_named_and_harms_nothing_else(install):

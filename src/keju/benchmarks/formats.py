@@ -127,17 +127,24 @@ def lettered(texts: Iterable[object]) -> dict[str, str]:
 
 def stem_and_options(text: str) -> tuple[str, dict[str, str]]:
     """Split the options off a text. Where that is in doubt, the text stays whole, with none."""
-    stem, options = split_options(text)
-    lines = _LABELLED_LINE.findall(text)
-    next_label = re.compile(rf"(?<![A-Za-z]){chr(ord('A') + len(options))}[.．:：、]")
+    stem, *pieces = _LABELLED_LINE.split(text)
+    labels = "".join(pieces[::2])
+    options = dict(zip(labels, map(str.strip, pieces[1::2]), strict=True))
+    # One option to a line is the usual layout, and much quicker to see in a long text.
+    if not (LABELS.startswith(labels) and _are_whole(options)):
+        stem, options = split_options(text)
     is_sure = (
-        stem
-        and all(options.values())
-        and len(lines) == len(set(lines))
-        and set(lines) <= options.keys()
-        and not next_label.search([*options.values(), ""][len(options) - 1])
+        stem.strip() and _are_whole(options) and len(set(labels) & set(options)) == len(labels)
     )
-    return (stem, options) if is_sure else (text.strip(), {})
+    return (stem.strip(), options) if is_sure else (text.strip(), {})
+
+
+def _are_whole(options: Mapping[str, str]) -> bool:
+    """Whether none is empty, and the last has not swallowed one more."""
+    if not 1 < len(options) < len(LABELS) or not all(options.values()):
+        return False
+    last, following = LABELS[len(options) - 1], LABELS[len(options)]
+    return not re.search(rf"(?<![A-Za-z]){following} ?[.．:：、]", options[last])
 
 
 def text_of(value: object) -> str:

@@ -1,0 +1,89 @@
+"""What is particular to C-Eval, AGIEval, LexEval and GAOKAO-Bench."""
+
+import json
+from collections import Counter
+
+import pytest
+from benchmark_helpers import rows_of, values
+
+from keju.benchmarks.formats import stem_and_options
+from keju.benchmarks.registry import benchmark_named
+from keju.core.question import PART_SEPARATOR, Item, Kind
+
+
+@pytest.fixture
+def gpt4(benchmark_files):
+    """GPT-4's stored results on GAOKAO-Bench, by question id."""
+    folder = benchmark_files / "OpenLMLab/GAOKAO-Bench/Results/gpt_4_0314_obj"
+    papers = (json.loads(file.read_text("utf-8")) for file in folder.glob("*.json"))
+    return {
+        f"{paper['keyword'].partition('_')[2]}/{item['index']}": item
+        for paper in papers
+        for item in paper["example"]
+    }
+
+
+def test_gaokao_bench_gives_gpt4_its_published_points(gpt4):
+    questions, _ = rows_of("gaokao-bench")
+    assert sum(question.key.points for question in questions) == 9702
+    assert sum(question.part_count for question in questions) == 2944
+
+    def points(reader):
+        got = values("gaokao-bench", questions, lambda each: gpt4[each.id]["model_output"], reader)
+        return got["points"] * 9702
+
+    assert points("gaokao-bench") == pytest.approx(7000)
+    # docs/data.md gives the figure; any improvement of the reader moves it a little.
+    assert points("keju") == pytest.approx(6916, abs=30)
+
+    read = benchmark_named("gaokao-bench").reader_named("gaokao-bench").read
+    for question in questions:
+        stored = gpt4[question.id]
+        whole = len(stored["model_answer"]) == question.part_count
+        expected = PART_SEPARATOR.join(stored["model_answer"]) if whole else None
+        assert read(stored["model_output"], question.without_key(), False).answer == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [("A、C", "AC"), ("B和A", "BA"), ("选C。解析：A不对", "C"), ("AA", None), ("不知道", None)],
+)
+def test_lexevals_published_rule(reply, answer):
+    read = benchmark_named("lexeval").reader_named("lexeval").read
+    assert read(reply, Item("", Kind.SINGLE, "", {}), False).answer == answer
+
+
+def test_ceval_categories(benchmark_files):
+    subjects = {(each.facets["category"], each.facets["subject"]) for each in rows_of("ceval")[0]}
+    assert Counter(category for category, _ in subjects) == {
+        "stem": 20,
+        "social-science": 10,
+        "humanities": 11,
+        "other": 11,
+    }
+
+
+def test_agieval_options_lose_their_markers_and_formulas_keep_their_meaning(benchmark_files):
+    questions = {question.id: question for question in rows_of("agieval")[0]}
+    options = (text for each in questions.values() for text in each.options.values())
+    assert not [text for text in options if text.startswith(("(A)", "(B)", "(C)", "(D)"))]
+    cloze = [questions["gaokao-mathcloze/2"]]
+    for reply, accuracy in [("答案：1；8/9", 1), (r"答案：$1$; $\frac{8}{9}$", 1), ("答案：1", 0)]:
+        assert values("agieval", cloze, lambda _, reply=reply: reply)["accuracy"] == accuracy
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("问\nA: 甲\nB:乙\n续行\nC．丙", ["甲", "乙\n续行", "丙"]),
+        ("问\nA. 甲\nB. 乙  C. 丙  D. 丁", ["甲", "乙", "丙", "丁"]),
+        ("问\nA．甲  B．乙\nC．丙  D．丁", ["甲", "乙", "丙", "丁"]),
+        ("问\nA. 甲\nB. 乙\nD. 丁", []),
+        ("问一\nA. 甲\nB. 乙\n问二\nA. 丙\nB. 丁", []),
+        ("问\nA. 甲\nB.\nC. 丙", []),
+        ("没有选项", []),
+    ],
+)
+def test_options_are_split_off_only_where_that_is_sure(text, options):
+    stem, found = stem_and_options(text)
+    assert (stem, list(found.values())) == ("问" if options else text, options)
