@@ -35,7 +35,8 @@ CMATH = Benchmark(
     licence="CC BY 4.0",
     splits={"dev": _split("cmath_dev", "dd2fdb84a9b75e47aed1a3795431dd088181659d", 600)},
     load=from_json(_question),
-    instruction="下面是一道小学数学应用题。结果不带单位，除不尽且题目没有要求取近似值时，写成分数。",
+    instruction="下面是一道小学数学应用题。结果不带单位，但百分数要带 %；"
+    "除不尽且题目没有要求取近似值时，写成分数。",
     strata=("grade",),
 )
 
