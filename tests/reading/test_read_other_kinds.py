@@ -23,6 +23,7 @@ read = READERS[DEFAULT_READER].read
         ("没错，就是这样。", "true"),
         ("是的，水会结冰。", "true"),
         ("不是。", "false"),
+        ("不是的水不会结冰", "false"),
         ("答案是：否", "false"),
         ("答案是不正确", "false"),
         ("答案是正确的。", "true"),
@@ -82,6 +83,7 @@ def test_a_letter_means_nothing_without_options():
         ("鲸并不属于哺乳动物。", "false"),
         ("属于。", "true"),
         ("不属于。", "false"),
+        ("鲸是胎生的，因此属于。", "true"),
         ("鲸生活在海里。", None),
     ],
 )

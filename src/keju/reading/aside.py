@@ -32,12 +32,14 @@ _MARKUP = re.compile(
     )""",
     re.VERBOSE | re.MULTILINE,
 )
-_FOLDED = str.maketrans(
+_FOLDS = str.maketrans(
     {chr(code): fold_width(chr(code)) for code in (*range(0xFF01, 0xFF5F), 0x3000)}
     | {pair[0]: pair[1] for pair in words.TRADITIONAL}
     | {chr(ord("Ⓐ") + index): chr(ord("A") + index) for index in range(26)}
     | {"–": "-", "\t": " ", "\xa0": " ", "−": "-", "﹣": "-", "∶": ":", "﹕": ":", "︰": ":"}
 )
+# Every character has an entry, since `translate` is slow on those that a table lacks.
+_FOLDED = [_FOLDS.get(code, code) for code in range(0x10000)]
 
 
 def _echo(*slots: tuple[str, ...]) -> re.Pattern[str]:

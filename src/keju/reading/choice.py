@@ -97,7 +97,7 @@ class ChoiceFinder:
         for start, end in recitals(text, self._options):
             text = text[:start] + "\n" * (end - start) + text[end:]
         found = [each for each in found if each.rule > Rule.RESTATED or text[each.start] != "\n"]
-        own = self._options.hide_in(text)
+        own = self._own if text is self._text else self._options.hide_in(text)
         inferred = analysed(own, self._options, single=self._single)
         by_words = quoted(text, self._options, single=self._single)
         return [*found, *self._set_off(own), *filter(None, (inferred, by_words))]
@@ -153,7 +153,9 @@ class ChoiceFinder:
         if not cue["copula"]:
             return self._rule_of_quality(cue, linked, concluded)
         clause = lead_in.rpartition(",")[2]
-        if _FAULTED.search(clause) and not self._options.asks_for_wrong:
+        # Without the question, a conclusion about the one wrong option is taken to be its answer.
+        may_be_asked = self._single and concluded and not self._options.question
+        if _FAULTED.search(clause) and not (self._options.asks_for_wrong or may_be_asked):
             return None
         return Rule.PASSING if concluded or clause.endswith(("应该", "应")) else Rule.RESTATED
 

@@ -21,7 +21,8 @@ _LABEL = re.compile(
     rf"|{_DRESSING}[【\[]{_NAME}[】\]](?:\*\*)?:?|<answer>)"
 )
 _LABEL_IN_PROSE = re.compile(
-    rf"(?!\0)(?<![^\s\0,。.*])(?:因此|所以|故|本题|这道题|[Tt]he )?的?{_NAME}(?:应该?)?(?:[是为]| is )"
+    rf"(?!\0)(?<![^\s\0,。.*])(?:因此|所以|故|本题|这道题|[Tt]he )?的?"
+    rf"{_NAME}(?:应该?)?(?:[是为]| is )"
     r"|\\boxed(?=\{)"
 )
 _JSON_FIELD = re.compile(

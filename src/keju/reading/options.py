@@ -23,7 +23,7 @@ _LETTERS = re.compile(
 # Between two letters there may be a gloss on the first, as in "A(期限)和C", or LaTeX's braces.
 _JOINER = re.compile(
     rf"(?: ?\([^()\nA-Z]{{1,60}}\))? ?\{{? ?(?:(?P<word>{any_of(words.JOINERS)}) ?){{1,2}}\}}? ?"
-    r"|(?P<mark>[./])(?=[A-Z])| |\n(?:\d[.、] ?)?(?=[A-Z]$)|",
+    r"|(?P<mark>[./])(?=[A-Z])| |\n{1,2}(?:\d[.、] ?)?(?=[A-Z]$)|",
     re.MULTILINE,
 )
 _ALTERNATIVE = re.compile(rf"{CLOSER}?(?:选?项)?,? ?{any_of(words.ALTERNATIVES)} ?")

@@ -28,7 +28,7 @@ _VERDICT = re.compile(
     rf"|(?P<wrong>{any_of(words.WRONG, words.WRONG_MARKS, words.UNSOUND)}))"
     rf"|(?P<yes>{any_of(words.YES)})|(?P<no>{any_of(words.NO)}))"
     rf"(?:(?:的{any_of(words.CLAIM_NOUNS)}|[的了])?"
-    rf"(?={CLAUSE_END.pattern})|(?= [^a-z])|(?=因为| because))"
+    rf"(?={CLAUSE_END.pattern})|(?= [^a-z])|(?<=是的)(?=[^确话])|(?=因为| because))"
 )
 _SUBJECT = any_of(
     set(words.CLAIM_NOUNS) - {"一项", "一个", "项", "one"},
@@ -54,6 +54,7 @@ _CUE = re.compile(
     r"|(?P<sentence>。|(?=\())"
 )
 _CONTRAST = re.compile(any_of(words.CONTRASTS))
+_CONCLUSION = re.compile(any_of(words.CONCLUSIONS))
 _DISBELIEF = re.compile(rf"不{any_of(words.THINKING_VERBS)}[^,]*\Z")
 _LETTER_AND_VERDICT = re.compile(
     rf"(?<![A-Za-z])([A-Z])[ .:、()]{{0,3}}{any_of(words.RIGHT, words.WRONG)}\)?"
@@ -160,7 +161,7 @@ def _restated(text: str, question: str) -> Iterator[Statement]:
 
 def _gives_predicate(said: str, predicate: str) -> bool:
     """Whether the clause begins with the verb that was asked about, or ends as the question."""
-    bare = _DENIAL.sub("", said).strip(" 的")
+    bare = _DENIAL.sub("", _CONCLUSION.split(said)[-1]).strip(" 的")
     return min(len(bare), len(predicate)) > 1 and (
         bare[:2] == predicate[:2] or bare.endswith(predicate)
     )
