@@ -1,7 +1,7 @@
 """Keys that stand apart from their questions: in a list or a table at the end."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from keju.banks import kinds
@@ -204,13 +204,13 @@ def give_keys(blocks: list[Block], entries: list[Entry]) -> None:
         candidates = listed[number]
         if len(rivals) != len(candidates):
             rivals = [block for block in rivals if not block.keys]
+        types_asked = Counter(block.heading.type for block in rivals)
+        types_listed = Counter(entry.type for entry in candidates)
+        by_type = {entry.type: entry for entry in candidates if entry.type}
         for position, block in enumerate(rivals):
-            typed = [
-                entry for entry in candidates if entry.type and entry.type == block.heading.type
-            ]
-            alone = sum(rival.heading.type == block.heading.type for rival in rivals) == 1
-            if len(typed) == 1 and alone:
-                entry = typed[0]
+            declared = block.heading.type
+            if declared and types_asked[declared] == types_listed[declared] == 1:
+                entry = by_type[declared]
             elif len(rivals) == len(candidates):
                 entry = candidates[position]
             else:

@@ -1,6 +1,7 @@
 """From a tidy draft to a question: its kind and its key."""
 
 import re
+from functools import lru_cache
 
 from keju.banks import kinds
 from keju.banks.cells import listed
@@ -42,6 +43,8 @@ def _by_text(key: str, options: dict[str, str]) -> str | None:
 
 def _letters(draft: Draft, codings: Codings) -> str:
     key, options = draft.key, draft.options
+    if key in options:
+        return key
     letters = choice_key(key)
     if letters and all(letter in options for letter in letters):
         return letters
@@ -151,11 +154,17 @@ def _kind_and_parts(draft: Draft, codings: Codings) -> tuple[Kind, Parts]:
     return Kind.MULTIPLE if several or declared == kinds.MULTIPLE else Kind.SINGLE, ((letters,),)
 
 
+@lru_cache(maxsize=256)
+def _points_in(text: str) -> float | None:
+    match = _POINTS.fullmatch(fold_width(text))
+    return float(match[1]) if match else None
+
+
 def _points(draft: Draft, codings: Codings) -> float | None:
     if not draft.points:
         return None
-    if match := _POINTS.fullmatch(fold_width(draft.points)):
-        return float(match[1])
+    if (points := _points_in(draft.points)) is not None:
+        return points
     codings.notes.warn("Some points are not numbers, so those questions carry none.")
     return None
 

@@ -118,11 +118,14 @@ class Cutter:
             if block and not block.label:
                 return self._is_directly_answered(index) or (in_turn and self._is_question(index))
             near = last is None or 0 < number.value - last.value < 4
-            return not number.doubtful or in_turn or (near and self._is_question(index))
+            restarts = number.value == 1 and self.seen[index - 1].part is Part.HEADING
+            return not number.doubtful or in_turn or restarts or (near and self._is_question(index))
         in_turn = in_turn and (last is None or last.style == number.style or block.complete)
         inner = block.inner
         in_list = inner and (number.style, number.value) == (inner.style, inner.value + 1)
         if number.doubtful:
+            if in_turn and block.phase in (Part.TEXT, Part.OPTION) and self._begins_afresh(index):
+                return True
             near = last is not None and 0 < number.value - last.value < 4
             if block.phase is Part.OPTION and not block.keyed:
                 return near and (self._has_options(index) or _carries_key(self.seen[index]))
@@ -134,6 +137,13 @@ class Cutter:
         if block.phase in (Part.KEY, Part.EXPLANATION) and (in_list or not in_turn):
             return self._is_directly_answered(index) or (not in_list and self._opens_case(index))
         return in_turn or block.phase is Part.OPTION or self._is_question(index)
+
+    def _begins_afresh(self, index: int) -> bool:
+        """Whether 5.10kV… is a question, and not a figure that a wrapped line begins with."""
+        above, text = self.seen[index - 1].text, self.seen[index].text
+        ended = len(above) < 20 or above[-1] in "。？?)）"
+        is_sentence = re.match(r"\d+[.．、]", text) and len(text) > 10
+        return bool(ended and is_sentence) and self._ahead(index)[0] is not Part.TEXT
 
     def _skips_ahead(self, index: int, number: Number, current: Number) -> bool:
         later = number.style == current.style and number.value > current.value

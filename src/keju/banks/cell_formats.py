@@ -41,6 +41,8 @@ def _date(value: dt.date, code: str) -> str:
 
 def shown(value: object, code: str = "") -> str:
     """The text of a cell under a number format: 0.5 may be 50% or 0.50, and 2014.0 is 2014."""
+    if type(value) is float and not code and value.is_integer() and -1e15 < value < 1e15:
+        return str(int(value))
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):

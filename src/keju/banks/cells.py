@@ -18,7 +18,7 @@ _TEXT_FIELD = re.compile("content|text|内容|desc|title|option$|answer$|value|n
 _FLAG_FIELD = re.compile("correct|right|is_?(?:answer|true|key)|正确", re.I)
 # Numbers keep their spelling.
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
-_QUOTED = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)")\s*[,:]?""")
+_QUOTED = re.compile(r"""(?:'([^']*)'|"([^"]*)")\s*[,:]?""")
 
 
 def is_ticked(flag: str) -> bool:
@@ -32,7 +32,7 @@ def listed(cell: str) -> Any:
     value = parse_json(cell, _JSON)
     if isinstance(value, list | dict):
         return value
-    if _QUOTED.sub("", cell[1:-1]):
+    if _QUOTED.sub("", cell[1:-1]).strip():
         return None
     texts = [single or double for single, double in _QUOTED.findall(cell[1:-1])]
     return texts if cell[0] == "[" else dict(zip(texts[::2], texts[1::2], strict=False))

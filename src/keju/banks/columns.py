@@ -9,7 +9,7 @@ from statistics import mean
 
 from keju.banks import roles
 from keju.banks.keys import choice_key, verdict_key
-from keju.banks.kinds import type_named
+from keju.banks.kinds import MIXED, type_named
 from keju.banks.options import LABELS, split_options
 from keju.banks.roles import FACET, IGNORE, KEY, OPTION, OPTIONS, STEM, Role, role_of
 from keju.core.errors import InputError, unknown_name
@@ -61,6 +61,11 @@ def is_key(cell: str) -> bool:
         return False
     letters = choice_key(cell)
     return bool(verdict_key(cell) or (letters and letters[-1] <= "L"))
+
+
+def _is_type(cell: str) -> bool:
+    """材料 and 综合 name types, but more often subjects."""
+    return bool(named := type_named(cell)) and (named != MIXED or "题" in cell)
 
 
 def _share(cells: list[str], test: Callable[[str], object]) -> float:
@@ -264,7 +269,7 @@ class _Finder:
 
     def infer(self) -> None:
         for index in self._free():
-            if not self.having(roles.TYPE) and _share(self.cells[index], type_named) > 0.8:
+            if not self.having(roles.TYPE) and _share(self.cells[index], _is_type) > 0.8:
                 self.roles[index] = Role(roles.TYPE)
         first = self._free()[:1]
         if not self.has_header and first and _counts_up(self.cells[first[0]]):

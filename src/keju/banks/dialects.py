@@ -73,13 +73,10 @@ def _with_numbers_first(lines: list[Line]) -> Iterator[Line]:
     for index, line in enumerate(lines):
         match = _BEFORE_NUMBER.match(line.text)
         if match and look.option_label(match[1]):
-            below = (
-                look.option_label(other.text.strip()) for other in lines[index + 1 : index + 4]
-            )
-            opens = (
-                next(filter(None, below), "") == "A" and not line.text[match.end() :][:1].isdigit()
-            )
-            match = match if opens else None
+            below = (other.text.strip() for other in lines[index + 1 : index + 4])
+            option = next(filter(look.option_label, below), "")
+            is_alike = option[:1] == match[1][0] and len(match[1]) == 3
+            match = match if look.option_label(option) == "A" and not is_alike else None
         yield _rewritten(line, match.end(), match[2] + match[1]) if match else line
 
 

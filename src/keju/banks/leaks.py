@@ -21,7 +21,7 @@ _VERDICT = "[√×✓✔✗✘✅❌╳]\ufe0f?"
 _VERDICT_WORD = f"{_VERDICT}|正确|错误|不正确|[对错對錯TFYNXxＸ]"
 _VERDICT_IN_STEM = re.compile(
     rf"[(（【\[]\s*({_VERDICT_WORD})\s*[)）】\]][。.\s]*$|^[(（]\s*({_VERDICT_WORD})\s*[)）]"
-    rf"|({_VERDICT})$|(?<=[。)）\t\n])\s*(正确|错误|[对错TFXx])$"
+    rf"|({_VERDICT})$|(?<=[。)）\t\n])\s{0, 40}+(正确|错误|[对错TFXx])$"
 )
 _VERDICT_THEN_NOTE = re.compile(rf"[(（]\s*({_VERDICT}|(?<=。.)[对错])\s*[)）]")
 _LETTERS_AFTER_STEM = re.compile(r"(?:(?<=[。？?)）])\s*|\t|(?<=[是为有:：])\s+)([A-H]{1,8})$")
@@ -31,20 +31,23 @@ _AFTER_LAST_OPTION = re.compile(r"[\"”]?\t[\t ]*([A-H]{1,8})$")
 _BRACKETS_AFTER_LAST_OPTION = re.compile(r"(?<![A-Za-z])[(（]\s*([A-H]{1,8})\s*[)）]$")
 TICK = re.compile(r"\s*(?:[(（【\[](?:正确答案|答案|正确|√|✓)[)）】\]]|[√✓✔✅]|\t\*)$|^\[[xX]\]\s*")
 COLOUR_TAG = re.compile(r"<(font|span|mark)\b([^<>]{0,200})>([^<>]*)</\1>", re.I)
-_FILLED_BLANK = re.compile(r"[(（]\s*([^()（）\s][^()（）]{0,40}?)\s*[)）]|__+([^_\n]{1,40}?)__+")
+_FILLED_BLANK = re.compile(
+    r"[(（]\s*([^()（）\s][^()（）]{0,40}?)\s*[)）]|(?<!_)__++([^_\n]{1,40}?)__+"
+)
 
 
 def _key_brackets(stem: str) -> list[re.Match[str]]:
     """The brackets that hold a key, and not a unit as in dB(A) or 电流（A）为（ ）."""
     found = []
+    has_blank, end = BLANK.search(stem), len(stem.rstrip("。.？? "))
     for match in _IN_BRACKETS.finditer(stem):
         letters = match[1] or match[2]
         padded = len(match[0]) > len(letters) + 2
         before = stem[match.start() - 1 : match.start()]
         if not choice_key(letters) or (not padded and before.isascii() and before.isalpha()):
             continue
-        at_an_end = not match.start() or not stem[match.end() :].strip("。.？? ")
-        if padded or at_an_end or (letters.isupper() and not BLANK.search(stem)):
+        at_an_end = not match.start() or match.end() >= end
+        if padded or at_an_end or (letters.isupper() and not has_blank):
             found.append(match)
     return found
 

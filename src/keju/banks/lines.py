@@ -16,7 +16,8 @@ KEY_MARK = re.compile(
 _EXPLANATION_WORDS = "(?:答案|试题|题目|参考)?(?:解析|详解)|答案说明|答案解释|解题思路"
 EXPLANATION_MARK = re.compile(
     rf"[【\[〖](?:{_EXPLANATION_WORDS})[】\]〗]\s*[:：]?"
-    rf"|(?:(?<![\u4e00-\u9fff])(?:解析|详解)|答案解析|试题解析|答案说明|解题思路|(?i:explanation))\s*[:：]"
+    rf"|(?:(?<![\u4e00-\u9fff])(?:解析|详解)|答案解析|试题解析"
+    r"|答案说明|解题思路|(?i:explanation))\s*[:：]"
 )
 _KEY_LINE = re.compile(
     rf"(?:{KEY_MARK.pattern}|[答解]\s*[:：]|【答】|{_KEY_WORDS}(?:\s|$)|(?i:ans|key)\s*[:：])\s*"

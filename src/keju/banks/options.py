@@ -11,6 +11,7 @@ _CANDIDATE = re.compile(
     r"|(?P<letter>(?<![°˚º])[A-Z]|(?<![A-Za-z0-9.])[a-z](?= ?[.、:)]))"
     r"(?: ?(?P<mark>[.、:)。﹒·,])|(?P<dash>-))?"
 )
+_SECOND_LABEL = re.compile("[BbＢｂ]")
 _EDGE = " \t\n\r\xa0\u3000"
 _SEPARATOR = re.compile(r"(?:\*\*|\$;\$|[|｜;；、]|\n[ \t]*[-*+•])$")
 # What stands before a label says how likely it is to be one.
@@ -94,7 +95,9 @@ def _best_chain(text: str) -> list[_Label]:
 def _trim(text: str) -> str:
     text = text.strip(_EDGE)
     separator = _SEPARATOR.search(text, max(0, len(text) - 12))
-    return text[: separator.start()].rstrip(_EDGE) if separator else text
+    if not separator or (separator[0] == "|" and text.count("|") % 2 == 0):  # As in |x|.
+        return text
+    return text[: separator.start()].rstrip(_EDGE)
 
 
 def split_options(text: str, alone: bool = False) -> tuple[str, dict[str, str]]:
@@ -102,7 +105,7 @@ def split_options(text: str, alone: bool = False) -> tuple[str, dict[str, str]]:
 
     `alone` says that the text is meant to hold only options, so that less evidence will do.
     """
-    chain = _best_chain(fold_width(text))
+    chain = _best_chain(fold_width(text)) if _SECOND_LABEL.search(text) else []
     if not chain or chain[-1].score < (3 if alone else 7):
         return text.strip(), {}
     ends = [label.start for label in chain[1:]] + [len(text)]

@@ -10,7 +10,7 @@ from keju.core.text import digest, fold_width
 
 _ALL = "都|均|全|皆"
 _POINTS_UP = re.compile(
-    r"^(?:以上|上述|上列|上面|前述)(?![a-z])|(?<![0-9a-z及或])(?:以上|上述)(?:都|均|全|皆|各|所有|选项|答案|说法)"
+    r"^(?:以上|上述|上列|上面|前述)(?![a-z])|[,;、](?:以上|上述)(?:都|均|全|皆|各|所有|选项|答案|说法)"
     r"|\b(?:of|all|none|both) (?:the )?above\b",
     re.I,
 )
@@ -26,7 +26,8 @@ _SUMS_UP = re.compile(
 )
 _LETTERS = r"[A-L](?:\s?(?:[、,+/&和与及或]|and|or)?\s?[A-L]){0,7}"
 _ONLY_LETTERS = re.compile(
-    rf"(?i:both |neither |only )?(?:仅|只有|包括|同)?(?:选项|答案)?({_LETTERS}|[a-e](?:[、,+和与及或][a-e])+)"
+    rf"(?i:both |neither |only )?(?:仅|只有|包括|同)?(?:选项|答案)?"
+    rf"({_LETTERS}|[a-e](?:[、,+和与及或][a-e])+)"
     rf"(?:[两二三四]?[个者]?选?项?)?(?:{_ALL})?(?:不|非)?(?:对|是|正确|错误?|有|可以?)?"
 )
 _NAMED = re.compile(

@@ -25,7 +25,7 @@ _PAGE_NUMBER = re.compile(
 )
 _CONTENTS_LINE = re.compile(r"[.…·]{5}\s*\d+$")
 _MOST_TO_A_CASE = 12
-_TRAILING_FIELD = re.compile(r"\s*【?(?:得分|难度|难易程度|分值|知识点)[:：】]")
+_TRAILING_FIELD = re.compile(r"【?(?:得分|难度|难易程度|分值|知识点)[:：】]")
 _KEY_THEN_WORDS = re.compile(
     r"([A-H](?:[\s,，、]*[A-H](?![a-z.．]))*)[。，,；;\s]+(?![A-H]\W)(.{8,})", re.S
 )
@@ -71,8 +71,8 @@ def _joined(lines: list[Line]) -> str:
     for previous, line in pairwise([Line("", ""), *lines]):
         before, text = previous.text.strip(), line.text.rstrip()
         number = look.number_of(text.lstrip())
-        is_item = look.option_label(text.lstrip()) or (number and not number.doubtful)
-        is_item = is_item or re.match(r"\s*[①-⑳]", text) or line.cells or previous.cells
+        is_listed = (number and not number.doubtful) or re.match(r"\s*[①-⑳]", text)
+        is_item = look.option_label(text.lstrip()) or is_listed or line.cells or previous.cells
         broke_off = (
             len(before) >= 24 and not before.isascii() and before[-1] not in "。？?！!：:；;"
         )
@@ -86,7 +86,7 @@ def _joined(lines: list[Line]) -> str:
 
 def _out_of_order(text: str) -> tuple[str, dict[str, str]] | None:
     """Options set in two columns, A and C above B and D."""
-    pieces = re.split(r"(?:\n|\t| {2})\s*([A-H])[.．、]", text)
+    pieces = re.split(r"(?:(?<=[\n\t])|(?<=\s\s))([A-H])[.．、]", text)
     labels = pieces[1::2]
     if labels == sorted(labels) or "".join(sorted(labels)) != LABELS[: len(labels)]:
         return None

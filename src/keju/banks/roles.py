@@ -27,7 +27,8 @@ _NAMES = {
     STEM: f"题干|题目|问题|试题|考题|题面|小题|子题目?"
     f"|{_Q}(?:题干|题目|内容|正文|描述|名称|标题|文本)|(?:题目|题干|试题)[及和与]选项|题目题干"
     f"|题干(?:内容|描述)|question|stem|{_Q}(?:content|text|title|stem|name|body|desc)|timu|tigan",
-    KEY: f"{_Q}?(?:正确|标准|参考)?答案(?:选项|项|序号|编号|[及与和]解析)?|正确(?:选项|项)|正解|标答|daan"
+    KEY: f"{_Q}?(?:正确|标准|参考)?答案(?:选项|项|序号|编号|[及与和]解析)?"
+    "|正确(?:选项|项)|正解|标答|daan"
     f"|{_Q}?(?:correct|right|standard|true|reference)?(?:answers?|ans)(?:key|index|idx|letter)?"
     "|(?:correct|right)(?:options?|choices?|index|key)",
     TYPE: f"{_Q}?题型(?:名称)?|{_Q}类型|基本题型|kind|(?:{_Q}|answer)type(?:name)?|tixing",
@@ -45,8 +46,8 @@ _NAMES = {
 }
 _WEAK_NAMES = {
     STEM: "q|内容|标题|title|content|text|prompt|query|problem|input|statement|questions",
-    KEY: "t|key|correct|label|target|gold|output|result|solution|对错|正误|答|回答|是否正确|判断结果"
-    "|groundtruth",
+    KEY: "t|key|correct|label|target|gold|output|result|solution|对错|正误|答|回答|是否正确"
+    "|判断结果|groundtruth",
     TYPE: "类型|type",
     EXPLANATION: f"备注|说明|(?:{_Q}|答案)?依据|notes?|remarks?|comments?|reason",
     POINTS: "得分",
@@ -57,7 +58,8 @@ _PATTERNS = [(Role(name), re.compile(words)) for name, words in _NAMES.items()] 
 ]
 _NUMERALS = "一二三四五六七八九十"
 _N = f"([a-z]|1?[0-9]|[{_NUMERALS}])"
-_OPTION_WORD = "(?:(?:试题|题目)?选项|[备可候]选(?:项|答案)?|选择项?|答案选项|选项内容|option|choice|opt?|item)"
+_OPTION_WORD = "(?:(?:试题|题目)?选项|[备可候]选(?:项|答案)?|选择项?|答案选项|选项内容"
+    "|option|choice|opt?|item)"
 _WRONG = "(?:错误(?:答案|选项)|干扰项|(?:incorrect|wrong)answers?|distractors?)"
 _NUMBERED = (
     (DISTRACTOR, re.compile(f"{_WRONG}{_N}")),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from keju.banks import kinds, roles
@@ -43,6 +44,13 @@ def _take_distractors(draft: Draft, cells: list[str]) -> None:
         draft.key = LABELS[texts.index(draft.key) % len(LABELS)]
 
 
+@lru_cache(maxsize=256)
+def _declared(cell: str) -> tuple[str, bool]:
+    """The type or type code in a cell, and whether the cell says more than that."""
+    declared = kinds.type_in_title(cell) or (cell if len(cell) < 3 else "")
+    return declared, not kinds.type_named(cell) and not cell.isdecimal()
+
+
 def draft_of(cells: list[str], columns: Columns, where: str) -> Draft:
     """One row as a draft. `cells` is at least as wide as the columns."""
     text = {role: cells[index] for role, index in columns.one.items()}.get
@@ -61,8 +69,8 @@ def draft_of(cells: list[str], columns: Columns, where: str) -> Draft:
         if 0 < len(cells[index]) <= MAX_FACET_LENGTH:
             draft.facets[name] = cells[index]
     if declared := text(roles.TYPE):
-        draft.type = kinds.type_in_title(declared) or (declared if len(declared) < 3 else "")
-        if not kinds.type_named(declared) and not declared.isdecimal():
+        draft.type, says_more = _declared(declared)
+        if says_more:
             draft.facets[columns.names[columns.one[roles.TYPE]]] = clip(declared, MAX_FACET_LENGTH)
     if not draft.options and (cell := text(OPTIONS)) and cell not in PLACEHOLDERS:
         take_options(draft, cell)

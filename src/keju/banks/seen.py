@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from keju.banks import lines as look
 from keju.banks.draft import Line
@@ -50,7 +51,7 @@ def _see(line: Line, after_gap: bool) -> Seen:
         seen.part = Part.FIELD
     elif look.group_start(text):
         seen.part = Part.GROUP
-    elif _RULE.fullmatch(text):
+    elif len(text) < 200 and _RULE.fullmatch(text):
         seen.part = Part.RULE
     else:
         seen.number = look.number_of(text)
@@ -71,13 +72,17 @@ def _is_inside_a_question(seen: list[Seen], index: int) -> bool:
 
 def see_lines(lines: list[Line]) -> list[Seen]:
     seen: list[Seen] = []
-    after_gap = False
+    filled = [index for index, line in enumerate(lines) if line.text.strip()]
+    # In a double-spaced text, one blank line separates nothing.
+    spacing = min((later - earlier for earlier, later in pairwise(filled)), default=1)
+    blanks = 0
     for line in lines:
+        after_gap = blanks >= spacing
         if line.text.strip():
             seen.append(_see(line, after_gap))
         elif line.beside and line.beside.key:
             seen.append(Seen(line, line.beside.key, after_gap, Part.KEY))
-        after_gap = not line.text.strip()
+        blanks = 0 if line.text.strip() else blanks + 1
     for index, this in enumerate(seen):
         if this.part is Part.HEADING and _is_inside_a_question(seen, index):
             this.part, this.number = Part.TEXT, look.number_of(this.text)

@@ -14,7 +14,7 @@ from keju.banks.office import damaged, open_package
 from keju.banks.paper import read_paper
 from keju.banks.passes import Pass
 from keju.banks.records import read_records
-from keju.banks.roles import OPTION, STEM, is_header, role_of
+from keju.banks.roles import KEY, OPTION, STEM, is_header, role_of
 from keju.banks.sheets import read_sheets
 from keju.banks.tables import read_table
 from keju.banks.web_text import web_sheets
@@ -52,7 +52,8 @@ def _placed(drafts: Iterator[Draft]) -> Placed:
 def _is_question_table(rows: list[Line]) -> bool:
     if header := next((row.cells for row in rows[:3] if is_header(list(row.cells))), None):
         # With 题号 and 答案 but no stem, it is a list of keys.
-        return any(role_of(cell).name in (STEM, OPTION) for cell in header)
+        names = [role_of(cell).name for cell in header]
+        return STEM in names or (OPTION in names and names[0] != KEY)
     keyed = [row for row in rows if is_key(row.cells[-1]) and max(map(len, row.cells)) > 8]
     return len(rows) > 2 and len(keyed) > 0.8 * len(rows)
 
@@ -148,7 +149,7 @@ def _text_source(path: Path, reading: Pass) -> Source:
     flagged = bool(reading.options.column) or reading.options.header_row is not None
     if _is_delimited([line[:10_000] for line in head], path, flagged):
         return lambda reading: _placed(_read_delimited(path, reading))
-    texts = islice(text_lines(path, encoding), MAX_PAPER_LINES + 1)
+    texts: Iterator[str] = islice(text_lines(path, encoding), MAX_PAPER_LINES + 1)
     if path.suffix.lower() == ".csv":  # A paper in one column.
         texts = (re.sub(r'^"(.*)"$', r"\1", text.rstrip("\n,")) for text in texts)
     lines = list(text_to_lines(texts))

@@ -22,7 +22,8 @@ from keju.banks.rows import (
 from keju.core.errors import InputError
 
 SAMPLE_ROWS = 200
-_HEADER_HINT = re.compile("题|題|答案|[Qq]uestion|[Aa]nswer")
+MAX_COLUMNS = 500
+_HEADER_HINT = re.compile("题[目干]|題|试题|问题|答案|uestion|nswer")
 
 
 class NoStemError(InputError):
@@ -51,7 +52,10 @@ def _sections(table: Table, header_row: int | None) -> Iterator[tuple[Row | None
 
 def _may_be_header(cells: list[str]) -> bool:
     """A quick test, since every row takes it."""
-    return any(len(cell) < 16 and _HEADER_HINT.search(cell) for cell in cells)
+    if not _HEADER_HINT.search("\0".join(cells)):
+        return False
+    hinted = (cell for cell in cells if len(cell) < 16 and _HEADER_HINT.search(cell))
+    return any(role_of(cell).name in (STEM, KEY) for cell in hinted)
 
 
 def _with_second_line(header: list[str], sample: list[Row]) -> list[str]:
@@ -112,6 +116,10 @@ def _section_drafts(
     names = _with_second_line(header[1], sample) if header else []
     if not sample:
         return
+    if any(sum(map(bool, cells)) > MAX_COLUMNS for cells in [names, *(row for _, row in sample)]):
+        raise InputError(
+            f"{reading.name} has over {MAX_COLUMNS} columns. Give each question a row of its own."
+        )
     full = [cells for _, cells in sample if not title_of(cells)] or [cells for _, cells in sample]
     columns = reading.columns(names, full, table.name)
     sample = list(_padded(sample, len(columns.names)))

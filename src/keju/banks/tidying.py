@@ -16,11 +16,12 @@ NEEDS_TIDYING = re.compile(
     r"^[\d║┆第<\u200b\ufeff]|[(（【\[]\s*[^\s)）]|[√×✓✔✗✘✅❌\t]|答|解析|Answer|__|<[a-z]|&[a-z]"
     r"|\s[A-HTF对错]+(?:$|\s\s|\u3000)|DISPIMG|!\[|[。？?)）]\s*(?:[A-H]+|对|错|正确|错误)$"
 )
-_OPTIONS_NEED_TIDYING = re.compile(r"[\t\n<√✓✔✅]|答|解析|Answer|[A-H确xX]\s*[)）】\]]")
+_OPTIONS_NEED_TIDYING = re.compile(r"[\t\n<√✓✔✅]|答|解析|Answer|[A-H确xX]\s*[)）】\]]|!\[|DISPIMG")
 _TAG_IN_BRACKETS = re.compile(r"[(（【\[]\s*([^()（）【】\[\]]{2,16}?)\s*[)）】\]]")
 _SCORE = re.compile(r"(?:本题|分值[:：]?)?\s*(\d+(?:\.\d+)?)\s*分")
 _NUMBER = re.compile(r"第\s*(\d{1,6})\s*题[.．、:：]?\s*|(\d{1,6})\s*[.．、]\s*")
 _MARKUP = re.compile(r"<|!\[|DISPIMG")
+_LABEL_STARTS = "AＡ(（[【"
 _CIRCLED = "①②③④⑤⑥⑦⑧"
 _REFERS_BACK = re.compile(r"^[(（]?(?:[接承续同据在]|根据|依据)?上一?题")
 # What is left of a key, or of a second question, when lines have run together.
@@ -102,6 +103,14 @@ def _check_for_keys(draft: Draft, text: str) -> None:
         draft.fault = draft.fault or "its text still holds a key, or runs into another question"
 
 
+def _has_tidy_options(draft: Draft) -> bool:
+    """A short cut for most rows of a table."""
+    options = draft.options
+    if not options or options.get("A", "A")[:1] in _LABEL_STARTS:
+        return False
+    return not _OPTIONS_NEED_TIDYING.search("".join(options.values()))
+
+
 def _tidy_key(draft: Draft) -> None:
     if draft.key[0] == "[" and not draft.options:
         take_options_from_key(draft)
@@ -142,6 +151,9 @@ class Tidier:
         if len(draft.key) > 4:
             _tidy_key(draft)
         untidy = NEEDS_TIDYING.search(draft.stem)
+        if not untidy and _has_tidy_options(draft):
+            self._link(draft)
+            return
         if untidy or _MARKUP.search("".join(draft.options.values())):
             strip_markup(draft)
             draft.stem = draft.stem.lstrip("║┆\u200b\ufeff \xa0")
@@ -149,7 +161,7 @@ class Tidier:
                 self._drop_number(draft)
         if not draft.options:
             _options_in_stem(draft)
-        if draft.options.get("A", "")[:1] in "AＡ(（[【":
+        if draft.options.get("A", "")[:1] in _LABEL_STARTS:
             draft.options = without_own_labels(draft.options)
         if _OPTIONS_NEED_TIDYING.search("".join(draft.options.values())):
             leaks.take_key_from_options(draft)

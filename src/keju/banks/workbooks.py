@@ -15,6 +15,7 @@ from keju.core.errors import InputError
 MAX_CELLS = 30_000_000
 _CELL = re.compile(rb"<(?:\w+:)?c\b([^>]*)>(?:<(?:\w+:)?v>(\d+)<)?")
 _REFERENCE = re.compile(rb""" r=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
+_FAR_REFERENCE = re.compile(rb""" r=["'](?:[A-Za-z]{2}|[A-Za-z]\d{7})""")
 Place = tuple[int, int]
 
 
@@ -55,6 +56,8 @@ def _column(letters: bytes) -> int:
 
 def _check_extent(xml: bytes, path: Path) -> None:
     """A stray cell far away would make the reader allocate every cell up to it."""
+    if not _FAR_REFERENCE.search(xml):
+        return
     columns, last_row = set(), 0
     for letters, digits in _REFERENCE.findall(xml):
         columns.add(letters)
@@ -103,7 +106,7 @@ def _special_cells(
     xml: bytes, formats: dict[bytes, str], strings: dict[bytes, str]
 ) -> Iterator[tuple[Place, str | None, str | None]]:
     """The place, number format and text of each cell that calamine gives in another way."""
-    for attributes, value in _CELL.findall(xml) if formats or strings else ():
+    for attributes, value in _CELL.findall(xml):
         if b't="s"' in attributes:
             code, text = None, strings.get(value)
         else:
@@ -160,7 +163,8 @@ def xlsx_sheets(package: Package, path: Path) -> list[Sheet]:
     sheets = []
     for sheet, values in _load(path):
         part, grid = parts.get(sheet.name, ""), sheet.grid
-        for (row, column), code, text in _special_cells(package.read(part), formats, strings):
+        xml = package.read(part) if formats or strings else b""
+        for (row, column), code, text in _special_cells(xml, formats, strings):
             if row < len(grid) and column < len(grid[row]):
                 grid[row][column] = text or shown(values[row][column], code or "")
         for row, column in _pictures(package, part):

@@ -1,0 +1,198 @@
+"""What Word and Excel files hold beside their plain text."""
+
+import base64
+import datetime
+import io
+import zipfile
+
+import docx
+import pytest
+import xlsxwriter
+import xlwt
+from bank_helpers import briefs, rows_of, write_docx, write_text, write_xlsx
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Cm, RGBColor
+
+PICTURE = "skipped: it depends on a picture or an equation object"
+METAL = "single: 哪个是金属？ 〔木 / 铁〕 = B"
+DOT = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
+
+
+@pytest.fixture
+def document():
+    return docx.Document()
+
+
+@pytest.fixture
+def read(document, tmp_path):
+    def save_and_read():
+        document.save(tmp_path / "bank.docx")
+        return briefs(tmp_path / "bank.docx")
+
+    return save_and_read
+
+
+def add(document, *texts):
+    return [document.add_paragraph(text) for text in texts]
+
+
+def add_table(document, rows):
+    table = document.add_table(len(rows), len(rows[0]))
+    for row, texts in zip(table.rows, rows, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.text = text
+    return table
+
+
+def number(paragraph, list_id, depth=0):
+    xml = f'<w:numPr {nsdecls("w")}><w:ilvl w:val="{depth}"/><w:numId w:val="{list_id}"/></w:numPr>'
+    paragraph._p.get_or_add_pPr().append(parse_xml(xml))
+
+
+def test_automatic_numbers_and_labels(document, read):
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{form}"/>'
+        f'<w:lvlText w:val="%{depth + 1}."/></w:lvl>'
+        for depth, form in enumerate(["decimal", "upperLetter"])
+    )
+    root, w = document.part.numbering_part.element, nsdecls("w")
+    root.append(parse_xml(f'<w:abstractNum {w} w:abstractNumId="90">{levels}</w:abstractNum>'))
+    root.append(parse_xml(f'<w:num {w} w:numId="90"><w:abstractNumId w:val="90"/></w:num>'))
+    for stem, first, second in [("哪个是金属？", "木", "铁"), ("哪个是液体？", "A.铁", "B.水")]:
+        paragraphs = add(document, stem, first, second, "答案：B")
+        for paragraph, place in zip(paragraphs, [(90,), (90, 1), (90, 1), (0,)], strict=True):
+            number(paragraph, *place)
+    assert read() == [METAL, "single: 哪个是液体？ 〔铁 / 水〕 = B"]
+
+
+def test_bulleted_options_and_several_lines_in_a_paragraph(document, read):
+    add(document, "1.哪个是金属？")
+    for text in ("A.木", "B.铁"):
+        document.add_paragraph(text, "List Bullet")
+    add(document, "答案：B", "2.哪个是金属？\nA.木\nB.铁\n答案：B")
+    assert read() == [METAL, METAL]
+
+
+def test_a_key_in_red_or_on_an_underline(document, read):
+    *_, right = add(document, "1.哪个是金属？", "A.木", "B.铁")
+    right.runs[0].font.color.rgb = RGBColor(255, 0, 0)
+    stem, _ = add(document, "2.常温下", "A.水 B.铁")
+    stem.add_run(" A ").underline = True
+    stem.add_run("是液体。")
+    assert read() == [METAL, "single: 常温下（ ）是液体。 〔水 / 铁〕 = A"]
+
+
+def test_pictures_and_equations_skip_their_questions(document, read, tmp_path):
+    stem, *_ = add(document, "1.前牙反", "A.木 B.铁", "答案：B")
+    stem.add_run().add_picture(io.BytesIO(DOT), Cm(0.4))
+    _, option, _ = add(document, "2.等于几？", "A.1 B.", "答案：B")
+    option._p.append(parse_xml(f"<m:oMath {nsdecls('m')}><m:f><m:num/><m:den/></m:f></m:oMath>"))
+    add(document, "3.哪个是金属？", "A.木 B.铁", "答案：B")
+    assert read() == [PICTURE, PICTURE, METAL]
+    assert [row.where for row in rows_of(tmp_path / "bank.docx")[:2]] == [
+        "paragraph 1",
+        "paragraph 4",
+    ]
+
+
+def test_superscripts_stay_and_deleted_text_goes(document, read):
+    stem, *_ = add(document, "1.哪个等于10", "A.103 B.1000", "答案：B")
+    stem.add_run("3").font.superscript = True
+    stem._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:t>旧</w:t></w:r></w:del>"))
+    assert read() == ["single: 哪个等于10³ 〔103 / 1000〕 = B"]
+
+
+def test_a_table_in_a_stem_and_a_table_of_keys(document, read):
+    add(document, "1.哪个方案收益高？")
+    add_table(document, [["方案", "收益"], ["甲", "15"], ["乙", "12"]])
+    add(document, "A.甲 B.乙", "2.哪个是金属？", "A.木 B.铁", "参考答案")
+    add_table(document, [["题号", "1", "2"], ["答案", "A", "B"]])
+    assert read() == ["single: 哪个方案收益高？⏎方案⇥收益⏎甲⇥15⏎乙⇥12 〔甲 / 乙〕 = A", METAL]
+
+
+def test_a_word_table_with_merged_cells(document, read):
+    rows = [["题型", "题目", "选项", "", "答案"]]
+    rows += [[kind, "哪个是金属？", "木", "铁", "B"] for kind in ("多选题", "")]
+    table = add_table(document, rows)
+    table.cell(0, 2).merge(table.cell(0, 3))
+    table.cell(1, 0).merge(table.cell(2, 0))
+    assert read() == [METAL.replace("single", "multiple")] * 2
+
+
+def test_a_relationship_to_a_missing_part(tmp_path):
+    sound = write_docx(tmp_path / "sound.docx", ["1.哪个是金属？", "A.木 B.铁", "答案：B"])
+    link = b'<Relationship Id="x" Type="image" Target="../NULL"/></Relationships>'
+    with zipfile.ZipFile(sound) as source, zipfile.ZipFile(tmp_path / "a.docx", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"</Relationships>", link))
+    assert briefs(tmp_path / "a.docx") == [METAL]
+
+
+SHOWN = [
+    (2014.0, "General", "2014"),
+    (0.5, "0.00", "0.50"),
+    (0.25, "0%", "25%"),
+    (1, "000", "001"),
+    (0.1 + 0.2, "General", "0.3"),
+    (datetime.date(2024, 6, 1), 'm"月"d"日"', "6月1日"),
+]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".xls"])
+def test_numbers_are_read_as_the_sheet_shows_them(suffix, tmp_path):
+    path = tmp_path / f"bank{suffix}"
+    is_old = suffix == ".xls"
+    book = xlwt.Workbook() if is_old else xlsxwriter.Workbook(path)
+    sheet = book.add_sheet("题") if is_old else book.add_worksheet()
+    for column, text in enumerate(["题目", "答案", *"ABCDEF"]):
+        sheet.write(0, column, text)
+    sheet.write(1, 0, "哪个对？")
+    sheet.write(1, 1, "A")
+    for column, (value, code, _) in enumerate(SHOWN, 2):
+        style = (
+            xlwt.easyxf(num_format_str=code) if is_old else book.add_format({"num_format": code})
+        )
+        sheet.write(1, column, value, style)
+    book.save(path) if is_old else book.close()
+    assert list(rows_of(path)[0].options.values()) == [text for *_, text in SHOWN]
+
+
+def test_merged_cells_pictures_and_hidden_sheets(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "bank.xlsx") as book:
+        for name in ("题库", "旧版"):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["科目", "题目", "A", "B", "答案"])
+            sheet.merge_range(1, 0, 3, 0, "材料")
+            for row in (1, 2, 3):
+                sheet.write_row(row, 1, ["哪个是金属？", "木", "铁", "B"])
+            sheet.insert_image(3, 1, "dot.png", {"image_data": io.BytesIO(DOT)})
+        sheet.hide()
+    rows = rows_of(tmp_path / "bank.xlsx")
+    assert briefs(tmp_path / "bank.xlsx") == [METAL, METAL, PICTURE]
+    assert [row.facets for row in rows] == [{"科目": "材料"}] * 3
+    assert rows[2].where == "sheet 题库, row 4"
+
+
+def test_a_picture_inside_a_wps_cell(tmp_path):
+    rows = [["题目", "A", "B", "答案"], ["哪个标志？", "无", '=DISPIMG("ID_1",1)', "B"]]
+    assert briefs(write_xlsx(tmp_path / "bank.xlsx", rows)) == [PICTURE]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<html><table><tr><th>题目<th colspan=2>选项<th>答案"
+        "<tr><td><b>哪个</b>是金属？</td><td>木&nbsp;<td>铁<td>B</table>",
+        '<?xml version="1.0"?><Workbook><Worksheet ss:Name="题"><Table><Row>'
+        + "".join(f"<Cell><Data>{text}</Data></Cell>" for text in ["题目", *"ABC", "答案"])
+        + "</Row><Row>"
+        + "".join(f"<Cell><Data>{text}</Data></Cell>" for text in ["哪个是金属？", "木", "铁"])
+        + '<Cell ss:Index="5"><Data>B</Data></Cell></Row></Table></Worksheet></Workbook>',
+    ],
+    ids=["HTML", "Excel 2003 XML"],
+)
+def test_a_web_page_under_the_name_xls(page, tmp_path):
+    assert briefs(write_text(tmp_path / "bank.xls", page)) == [METAL]
