@@ -58,8 +58,10 @@ _PATTERNS = [(Role(name), re.compile(words)) for name, words in _NAMES.items()] 
 ]
 _NUMERALS = "一二三四五六七八九十"
 _N = f"([a-z]|1?[0-9]|[{_NUMERALS}])"
-_OPTION_WORD = "(?:(?:试题|题目)?选项|[备可候]选(?:项|答案)?|选择项?|答案选项|选项内容"
+_OPTION_WORD = (
+    "(?:(?:试题|题目)?选项|[备可候]选(?:项|答案)?|选择项?|答案选项|选项内容"
     "|option|choice|opt?|item)"
+)
 _WRONG = "(?:错误(?:答案|选项)|干扰项|(?:incorrect|wrong)answers?|distractors?)"
 _NUMBERED = (
     (DISTRACTOR, re.compile(f"{_WRONG}{_N}")),
