@@ -9,6 +9,7 @@ from keju.banks.codings import Codings, digits_of
 from keju.banks.draft import PICTURE, Draft
 from keju.banks.keys import choice_key, is_verdict_pair, verdict_key
 from keju.banks.leaks import BLANK
+from keju.banks.options import LABELS
 from keju.banks.validation import checked
 from keju.core.matching import letters_only, match_form
 from keju.core.question import FALSE, FORM_FACET, SHORT_ANSWER, TRUE, Key, Kind, Question, Skipped
@@ -19,6 +20,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _POINTS = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?)\s*分?")
 _LETTER_THEN_WORDS = re.compile(r"\(?([A-L]+)\s*(?:[.、:,;。()]\s*|\s|(?=[^\x00-\x7f]))(.+)", re.S)
 _VERDICT_THEN_REASON = re.compile(r"(?:正确|错误|[对错√×])[，,。；;（(\s]")
+_OPTION_NAMES = re.compile(r"(?:选项[A-L1-9][,，、;； ]?)+")
 _ANSWER_WORD = re.compile(r"^(?:答|解|答案|参考答案)\s*[:：]\s*")
 _NUMBERED_BLANK = re.compile(r"[(（]\d[)）]|[①-⑩]|第[一二三四五六\d]空[:：]?")
 Parts = tuple[tuple[str, ...], ...]
@@ -52,6 +54,9 @@ def _letters(draft: Draft, codings: Codings) -> str:
         return indexed
     if spelled := _by_text(key, options):
         return spelled
+    if _OPTION_NAMES.fullmatch(key):
+        names = re.findall("[A-L1-9]", key)
+        return "".join(sorted({LABELS[int(n) - 1] if n.isdigit() else n for n in names}))
     if match := _LETTER_THEN_WORDS.fullmatch(fold_width(key)):
         more = re.findall(r"(?<![A-Za-z])([A-L])[.、]", match[2])
         if not (first := choice_key(match[1] + "".join(more))):
@@ -96,6 +101,8 @@ def _blanks(draft: Draft) -> Parts:
             pieces = [piece.strip(" \n;；,，。") for piece in re.split(separator, draft.key)]
             if len(pieces := [piece for piece in pieces if piece]) == count:
                 return tuple((piece,) for piece in pieces)
+    if count == 1 and all(accepted := [text.strip() for text in draft.key.split("|")]):
+        return (tuple(accepted),)
     return ((draft.key,),)
 
 
@@ -117,7 +124,7 @@ def _without_options(draft: Draft, declared: str, codings: Codings) -> tuple[Kin
     prose = _ANSWER_WORD.match(key) or is_sentence or is_long
     if declared == kinds.SHORT or (prose and declared != kinds.FILL_IN):
         draft.facets[FORM_FACET] = SHORT_ANSWER
-        answer = _ANSWER_WORD.sub("", key or "\n".join(draft.blanks))
+        answer = _ANSWER_WORD.sub("", key or "\n".join(draft.blanks) or draft.explanation)
         return Kind.OPEN, ((answer,),) if answer else ()
     return Kind.OPEN, _blanks(draft) if key or draft.blanks else ()
 

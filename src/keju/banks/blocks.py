@@ -18,6 +18,7 @@ _OWN_KEY = re.compile(
 )
 _ENDS_IN_KEY = re.compile(r"(?:[(（]\s*(?:[√×✓✔✗✘对错]|正确|错误)\s*[)）]。?|[√×✓✔✗✘]|\t[A-H]+)$")
 _ASKS = re.compile(r"[(（]\s*[)）]|__|[?？]$")
+_REMARK = re.compile(r"^[(（]?(?:注|提示|说明|来源)[:：]|选\s?[A-H]+(?![A-Za-z])")
 _INSTRUCTS = re.compile("每小?题|每一?道|选项|备选|答题|考题")
 _OPENS_A_CASE = re.compile("患[者儿]|[男女]性?[，,]|某|[^，,]{1,2}某")
 
@@ -180,6 +181,10 @@ class Cutter:
             if _ENDS_IN_KEY.search(seen.text) and part is not Part.TEXT and "\t" not in seen.text:
                 return True
             return block.keyed and part is Part.KEY and seen.after_gap
+        if _ASKS.search(seen.text) and not rest and self._has_options(index):
+            return True
+        if block.phase is Part.FIELD and not block.keyed and not self._has_options(index):
+            return False
         if part is Part.KEY or self._has_options(index) or _carries_key(seen):
             if block.phase is Part.EXPLANATION and not self._answered_later(position, block):
                 return _carries_key(seen) and bool(_ENDS_IN_KEY.search(seen.text))
@@ -302,6 +307,8 @@ class Cutter:
         seen = self.seen[index]
         if self._ahead(index)[0] is Part.TEXT or look.loose_label(seen.text) > block.label:
             return True
+        if _REMARK.search(seen.text):
+            return False
         wrapped = len(block.body[-1].text) >= 20 or self._ahead(index)[0] is Part.KEY
         return (wrapped and not seen.after_gap) or "\ufffc" in seen.text
 
@@ -324,15 +331,21 @@ class Cutter:
 
     def _opens_subquestions(self, index: int, block: Block, number: Number) -> bool:
         """A case is followed by （1）, which has options or a key of its own."""
-        if block.complete or block is self.group or number.value != 1 or number.doubtful:
+        if block.keyed or block is self.group or number.value != 1 or number.doubtful:
             return False
         if not block.number or block.number.style == number.style:
             return False
+        if block.label:
+            stem = "".join(line.text for line in block.body[: block.options_from])
+            return not stem.strip() or bool(look.group_start(stem))
         return self._has_options(index) or self._ahead(index)[0] is Part.KEY
 
     def _is_subquestion(self, index: int, number: Number) -> bool:
-        case = self.group.number if self.group else None
-        return bool(case and case.style != number.style and self._is_directly_answered(index))
+        group = self.group
+        if not (group and group.number and group.number.style != number.style):
+            return False
+        shares_options = group.label and self.current and self.current.phase is not Part.EXPLANATION
+        return bool(shares_options) or self._is_directly_answered(index)
 
     def _on_option(self, index: int) -> None:
         seen, block = self.seen[index], self.current

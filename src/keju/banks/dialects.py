@@ -102,6 +102,23 @@ def _continues_mark(mark: str, text: str) -> bool:
     return not _ALONE.fullmatch(text)
 
 
+def _put_number_back(lines: list[Line]) -> None:
+    """A PDF may give a question's number, the last of these lines, after its stem."""
+    mark, start = lines[-1].text.strip(), None
+    for index in range(len(lines) - 2, max(-1, len(lines) - 12), -1):
+        if not (text := lines[index].text.strip()):
+            continue
+        is_part = look.option_label(text) or look.number_of(text) or look.heading_of(text)
+        if is_part or look.key_line(text) is not None or look.explanation_line(text) is not None:
+            break
+        if start is not None and text[-1] in "。？?":
+            break
+        start = index
+    if start is not None and mark[-1] in ".．、" and mark[0].isdigit():
+        lines[start] = _rewritten(lines[start], 0, f"{mark} ")
+        lines.pop()
+
+
 def _with_lone_marks_joined(lines: list[Line]) -> list[Line]:
     """A number or a label on a line of its own belongs to the text below it."""
     joined: list[Line] = []
@@ -114,6 +131,8 @@ def _with_lone_marks_joined(lines: list[Line]) -> list[Line]:
             whole = _rewritten(line, 0, mark + "." * mark.isdecimal() + " ")
             joined[-1], waiting = whole._replace(where=joined[-1].where), False
         else:
+            if waiting and look.option_label(text) == "A":
+                _put_number_back(joined)
             joined.append(line)
             waiting = bool(_ALONE.fullmatch(text)) and not line.beside
     return joined

@@ -31,6 +31,7 @@ _AFTER_LAST_OPTION = re.compile(r"[\"”]?\t[\t ]*([A-H]{1,8})$")
 _BRACKETS_AFTER_LAST_OPTION = re.compile(r"(?<![A-Za-z])[(（]\s*([A-H]{1,8})\s*[)）]$")
 TICK = re.compile(r"\s*(?:[(（【\[](?:正确答案|答案|正确|√|✓)[)）】\]]|[√✓✔✅]|\t\*)$|^\[[xX]\]\s*")
 COLOUR_TAG = re.compile(r"<(font|span|mark)\b([^<>]{0,200})>([^<>]*)</\1>", re.I)
+_UNIT = re.compile(r"\w[(（][A-L][)）]。")
 _FILLED_BLANK = re.compile(
     r"[(（]\s*([^()（）\s][^()（）]{0,40}?)\s*[)）]|(?<!_)__++([^_\n]{1,40}?)__+"
 )
@@ -113,7 +114,7 @@ def _take_letters_from_stem(draft: Draft) -> None:
     elif matches:
         padded = [m for m in matches if len(m[0]) > len(m[1] or m[2]) + 2]
         last = [m for m in matches if not stem[m.end() :].strip("。.？? ")]
-        matches = padded or (last if draft.key else matches if len(matches) < 3 else last)
+        matches = padded or (last if draft.key else matches)
         if matches and (padded or not draft.key or (not BLANK.search(stem) and len(last) == 1)):
             _offer_key(draft, _letters_of(matches))
             draft.stem = _blanked(stem, matches)
@@ -226,5 +227,7 @@ def take_key_from_stem(draft: Draft) -> None:
     elif draft.type != kinds.SHORT or draft.options:
         if not draft.options or is_verdict_pair(draft.options):
             _take_verdict_from_stem(draft)
-        if draft.options or not draft.key:
+        # A statement may end in a unit, as in 安培(A)。
+        ends_in_unit = draft.type == kinds.TRUEFALSE and _UNIT.search(draft.stem)
+        if (draft.options or not draft.key) and not ends_in_unit:
             _take_letters_from_stem(draft)

@@ -27,7 +27,8 @@ _EXPLANATION_LINE = re.compile(
     r"|[【\[](?:分析|点评|考点|依据)[】\]]|(?:解释|分析|依据|出处|题目依据)\s*[:：])\s*"
 )
 _FIELD_LINE = re.compile(
-    r"[【\[]?((?:试题|题目)?难度|难易度|难易程度|知识点|考点|章节|分类|题型|分值|分数|得分|标签|关键字)"
+    r"[【\[]?((?:试题|题目)?难度|难易度|难易程度|认知度|认知层次|知识点|考核?点|章节|分类"
+    r"|题型|分值|分数|得分|标签|关键字)"
     r"(?:[】\]]\s*[:：]?|\s*[:：\t])\s*(.*)"
 )
 _OPTION = re.compile(r"[(\[【〔] ?([A-L]) ?[)\]】〕]|([A-L]) ?[.、:)。﹒]|([a-h])[.、)](?![a-z]\.)")
@@ -43,7 +44,11 @@ _SECTION_NUMBER = re.compile(
     rf"(?:第(?:{_NUMERAL}|\d+)(?:部分|大题|[章节篇卷])|\(?(?:{_NUMERAL}|[IVX]+|[Ⅰ-Ⅹ]|\d{{1,2}})[、.):, ]"
     rf"|{_NUMERAL}(?=[单多判填简]))[ 、.:]*"
 )
-_CHAPTER = re.compile(rf"第 ?(?:{_NUMERAL}|\d+) ?(?:部分|单元|[章节篇讲套])[^。？?(]{{0,30}}")
+_CHAPTER = re.compile(
+    rf"第 ?(?:{_NUMERAL}|\d+) ?(?:部分|单元|[章节篇讲套])[^。？?(]{{0,30}}"
+    rf"|(?:模拟)?(?:试卷|试题|模拟题|练习题?) ?\(?{_NUMERAL}\)?"
+)
+_SUBJECT_THEN_TYPE = re.compile(r"\D{2,14}?((?:[单多]选|[单多]项选择|判断|填空|简答)题)")
 _RANGE = r"第?(\d{1,5}) ?题? ?[-~—–至到、]{1,2} ?第?(\d{1,5})"
 _GROUP = re.compile(
     rf"[(\[【]?(?:{_RANGE} ?[)\]]?题?|(?:以下|下列)\S{{0,4}}题)? ?共[用同](?:的)?"
@@ -94,6 +99,8 @@ def heading_of(text: str) -> Heading | None:
     )
     declared = kinds.type_named(title.rstrip("0123456789道"))
     remark = "".join(rest).strip()
+    if not declared and (subject := _SUBJECT_THEN_TYPE.fullmatch(title)):
+        declared = kinds.type_named(subject[1])
     instructs = not remark or re.search(
         r"每|共|\d ?[题分道]|下列各|以下各|打|本大?题|选项|答案|\d ?-", remark
     )

@@ -12,6 +12,7 @@ _CANDIDATE = re.compile(
     r"(?: ?(?P<mark>[.、:)。﹒·,])|(?P<dash>-))?"
 )
 _SECOND_LABEL = re.compile("[BbＢｂ]")
+_LINE_END = re.compile(r"[ 。.?]{0,4}\n")
 _EDGE = " \t\n\r\xa0\u3000"
 _SEPARATOR = re.compile(r"(?:\*\*|\$;\$|[|｜;；、]|\n[ \t]*[-*+•])$")
 # What stands before a label says how likely it is to be one.
@@ -67,6 +68,8 @@ def _best_chain(text: str) -> list[_Label]:
         style = mark + ("a" if letter.islower() else "A")
         start, end = match.span()
         boundary = _boundary(text, start)
+        if mark == "(" and not index and boundary < _LINE and _LINE_END.match(text, end):
+            continue  # The key, in the brackets that end a stem.
         if mark in " -," and boundary == _IN_WORD:
             continue
         if mark == " " and boundary < _SEPARATED and re.match("[A-Za-z]", text[end : end + 1]):
@@ -106,7 +109,8 @@ def split_options(text: str, alone: bool = False) -> tuple[str, dict[str, str]]:
     `alone` says that the text is meant to hold only options, so that less evidence will do.
     """
     chain = _best_chain(fold_width(text)) if _SECOND_LABEL.search(text) else []
-    if not chain or chain[-1].score < (3 if alone else 7):
+    is_a_row = len(chain) > 2 and chain[0].boundary == _LINE
+    if not chain or chain[-1].score < (3 if alone else 4 if is_a_row else 7):
         return text.strip(), {}
     ends = [label.start for label in chain[1:]] + [len(text)]
     bodies = [_trim(text[label.end : end]) for label, end in zip(chain, ends, strict=True)]

@@ -202,6 +202,8 @@ def _take_group(group: Block, draft: Draft) -> None:
     case, options = _split(group) if group.label else (_joined(group.body), {})
     if options and (draft.options or verdict_key(draft.key)):
         return
+    if group.number and options and look.group_start(case):
+        case = ""
     if group.label and not options:
         draft.fault = draft.fault or "the labels of its shared options are missing or out of order"
     draft.options = draft.options or options

@@ -70,6 +70,11 @@ def _is_inside_a_question(seen: list[Seen], index: int) -> bool:
     return below.label > "A" or bool(is_key and "题" not in seen[index].text)
 
 
+def _is_row_of_options(text: str) -> bool:
+    before, options = split_options(text)
+    return bool(options) and not before
+
+
 def see_lines(lines: list[Line]) -> list[Seen]:
     seen: list[Seen] = []
     filled = [index for index, line in enumerate(lines) if line.text.strip()]
@@ -95,6 +100,7 @@ def see_lines(lines: list[Line]) -> list[Seen]:
                 this.part, this.label = Part.TEXT, ""
         elif this.part is Part.TEXT and look.loose_label(this.text) == "A":
             following = seen[index + 1 : index + 2]
-            if following and look.loose_label(following[0].text) == "B":
+            has_b = following and look.loose_label(following[0].text) == "B"
+            if has_b or _is_row_of_options(this.text):
                 this.part, this.label = Part.OPTION, "A"
     return seen
