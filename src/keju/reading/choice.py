@@ -41,6 +41,7 @@ _CUE = re.compile(
     r"|(?P<copula>(?<![A-Z][.:、])(?<![A-Z][.:、] )[是为即有]|\bis\b|(?<=[Ii]t)'s)"
     r"(?=[:\s(\[“\"]{0,4}(?:选项 ?|[Oo]ption )?[A-Z]))"
 )
+_NEAR_LETTER = re.compile(r".{0,9}?[A-Za-z]")
 _CHOOSER = re.compile(rf"{any_of(words.CHOOSERS)} ?\Z")
 _NEGATED = re.compile(r"(?:[不非没]|not |n't )[应该能会可当以要]{0,2}\Z|[因作成称]\Z")
 # In "C是本题的答案" and "C(正确答案)" the cue ends its clause, and leads to nothing.
@@ -87,6 +88,7 @@ class ChoiceFinder:
         # The same text without the options' own words, in which cues and verdicts are sought.
         self._own = options.hide_in(text)
         self._options = options
+        self._initials = {option[0] for option in options.texts.values()}
         self._single = single
 
     def statements(self) -> list[Statement]:
@@ -124,6 +126,8 @@ class ChoiceFinder:
         """A cue such as 答案是, 故选 or 正确的是 leads to the answer."""
         for cue in scan(_CUE, self._own):
             position, linked = past_bridge(self._own, cue.end())
+            if not self._may_be_value(cue, position):
+                continue
             rule = self._rule_of(cue, linked)
             named = rule and self._value_after(cue, position, rule)
             if rule is Rule.PASSING and named and not self._text[named.start].isascii():
@@ -132,6 +136,12 @@ class ChoiceFinder:
                 yield from self._as_worded(cue.start(), named, rule)
             elif rule is Rule.MARKED and linked and _REFUSAL.match(self._own, position):
                 yield from self._as_worded(cue.start(), Named("", position, position + 1), rule)
+
+    def _may_be_value(self, cue: re.Match[str], position: int) -> bool:
+        """A quick test that spares most cues, which lead to plain prose, from being weighed."""
+        if cue["mark"] or cue["noun"] or _NEAR_LETTER.match(self._text, position):
+            return True
+        return not self._initials.isdisjoint(self._text[cue.end() : position + 1])
 
     def _rule_of(self, cue: re.Match[str], linked: bool) -> Rule | None:
         lead_in = sentence_before(self._own, cue.start())

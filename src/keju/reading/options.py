@@ -83,6 +83,10 @@ class Options:
         return {label: text for label, text in ordered if text}
 
     @cached_property
+    def _spellings(self) -> tuple[str, ...]:
+        return tuple(self.texts.values())
+
+    @cached_property
     def asks_for_wrong(self) -> bool:
         stem = _OPTION_LIST.split(plain(self.question[-600:]))[0]
         clauses = [clause for clause in re.split("[。,?\n]", stem) if _CLAUSE.search(clause)]
@@ -165,10 +169,12 @@ class Options:
         return Named(close[0], *field.span()) if len(close) == 1 else None
 
     def _whole_text_at(self, text: str, position: int) -> str | None:
+        if not text.startswith(self._spellings, position):
+            return None
         fitting = [label for label, own in self.texts.items() if text.startswith(own, position)]
         if len(fitting) > 1 and self.texts[fitting[0]] == self.texts[fitting[1]]:
             return None
-        return fitting[0] if fitting else None
+        return fitting[0]
 
     def _run_at(self, text: str, position: int) -> re.Match[str] | None:
         found = _LETTERS.match(text, position)
@@ -178,7 +184,8 @@ class Options:
         letters = run.upper()
         if not self._accepted.issuperset(letters) or len(set(letters)) < len(letters):
             return None
-        if list(letters) != sorted(letters) and (run.islower() or max(letters) > "F"):
+        may_be_word = len(run) > 1 and (run.islower() or max(letters) > "F")
+        if may_be_word and list(letters) != sorted(letters):
             return None
         if found["tail"].strip() or self.own_text_follows(text, letters, end):
             return found
