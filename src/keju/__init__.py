@@ -44,8 +44,8 @@ _HOMES = (
     "core.question",
     "reading",
     "runner.result",
-    "analysis",
     "api",
+    "analysis",
 )
 
 

@@ -135,5 +135,5 @@ def _fold(question: Question) -> int:
 
 def _possible_answers(question: Question) -> int:
     options = len(question.options) or 4
-    by_kind = {Kind.SINGLE: options, Kind.MULTIPLE: 2**options - 1, Kind.TRUEFALSE: 2}
+    by_kind = {Kind.SINGLE: options, Kind.MULTIPLE: (1 << options) - 1, Kind.TRUEFALSE: 2}
     return by_kind.get(question.kind, _OPEN_ANSWERS)

@@ -115,7 +115,7 @@ def _notes(paper: Paper, corpus: Corpus, too_short: int) -> Iterator[Words]:
         )
     if count := len(corpus.passed_over):
         yield Words(
-            f"Could not read all of {counted(count, 'file')}. {' '.join(corpus.passed_over[:3])}",
+            f"Passed over {counted(count, 'file')}, wholly or in part. {corpus.passed_over[0]}",
             f"有 {count:,} 个文件未能读完。",
         )
     if corpus.garbled:

@@ -29,7 +29,7 @@ from keju.store import Audit, Measure, Run, Store
 SHUFFLE, GUESS, ORDER = TESTS = ("shuffle", "guess", "order")
 # No law says how often a clean model guesses an option; this is well above a lucky few.
 _GUESSED_BY_LUCK = 0.1
-# Authors order options in ways that a clean model can sense, so chance is only a floor.
+# Authors may order options in ways that a clean model senses, so chance is only a floor.
 _TIMES_CHANCE = 2
 _FEW = 30
 _LIMITS = Words(
@@ -235,11 +235,11 @@ def _ordering(probed: Probed, rate: Estimate, found: _Findings) -> dict[str, Any
         Words(
             f"It finds the published order of the options the likeliest on {share(rate.value)} of "
             f"{counted(rate.n, 'question')}, where chance gives {share(chance)} ({stated_p(p)})."
-            + " That is above chance, but authors' habits of ordering can do as much."
+            + " That is above chance, but too near it to rule out the author's habits."
             * slight,
             f"在 {rate.n:,} 道题中，它认为原选项顺序概率最高的占 {share(rate.value)}，"
             f"随机水平为 {share(chance)}（{stated_p(p)}）。"
-            + "虽高于随机水平，但出题人的排序习惯也可能造成这一结果。"
+            + "虽高于随机水平，但差距太小，不能排除出题人排序习惯的影响。"
             * slight,
         )
     )

@@ -106,6 +106,12 @@ class _Rotations:
             blind = {x: even if x in movable else chosen[x] for x in item.options}
             self._choices.append((question.cluster, chosen, blind))
 
+    def chosen(self, letter: str) -> Estimate:
+        found = Share()
+        for cluster, chosen, _ in self._choices:
+            found.add(chosen[letter], cluster, chosen.total())
+        return found.estimate()
+
     def letters(self) -> dict[str, Difference]:
         """Each letter's share of the choices, against its share if places made no difference."""
         leans: dict[str, PairedShare] = defaultdict(PairedShare)
@@ -135,11 +141,9 @@ def _audit(run: Run, rotations: _Rotations, about: dict[str, object], notes: lis
         label = Words("Published order minus the others", "原顺序减其他顺序")
         measures.append(Measure(label, gap_in(lead), True, lead.p))
     for letter, each in letters.items():
-        label = Words(
-            f"{letter} chosen {share(each.a)} of the time, minus a fair {share(each.b)}",
-            f"选 {letter} 的比例 {share(each.a)} 减去无偏时的 {share(each.b)}",
-        )
-        measures.append(Measure(label, gap_in(each), True, p_values[letter]))
+        fair = share(each.b)
+        label = Words(f"Chose {letter} (fair: {fair})", f"选 {letter} 的比例（无偏时 {fair}）")
+        measures.append(Measure(label, rotations.chosen(letter), p=p_values[letter]))
     if left_out := rotations.left_out:
         notes.append(
             Words(

@@ -29,6 +29,7 @@ _LABELS = "abcdefgh"
 _TWINS = dict(zip("авекмнорстухіαβεκορτυχ〇", "abekmhopctyxiabekoptyx零", strict=True))
 _BASE, _WORD = 0x9E3779B97F4A7C15, 2**64
 _FILTER_BITS = 26
+_LINES_OF_A_QUESTION = 8
 _UNSEEN = 0xFFFFFFFF
 
 
@@ -179,8 +180,8 @@ class OverlapIndex:
         else:
             return None
         telling = slots[seen & ~common] if (seen & ~common).any() else slots[seen]
-        # Where the rarest text stands, which is the last of the places where each was first met.
-        file, line = max(
-            zip(self._file_of[telling].tolist(), self._line_of[telling].tolist(), strict=True)
-        )
+        # Common runs are met earlier too, so the question stands where its last one was first met.
+        file = self._file_of[telling].max()
+        lines = self._line_of[telling][self._file_of[telling] == file]
+        line = int(lines[lines >= lines.max() - _LINES_OF_A_QUESTION].min())
         return Match(text.id, coverage, part, self._files[file], line)

@@ -24,6 +24,7 @@ from keju.store import Audit, Measure, Store
 _LEAST_SUSPICION = math.log(20)
 _WORTH = {CONTRADICTION: 4.0, CONFLICT: 3.0, SAME_OPTIONS: 1.0}
 _ENOUGH_MODELS, _MODELS_FOR_DISCRIMINATION, _PERVERSE = 3, 10, -0.7
+_STRONG = 0.6
 _FIGURE = re.compile(
     r"[如见]\s?[下上右左]?图(?![书像形片案纸层标表])|[下上右左]图(?:中|所示|是|为)"
 )
@@ -107,7 +108,7 @@ def audit_keys(store: Store, ids: Sequence[str]) -> KeyAudit:
         flagged=bool(suspects),
         measures=[Measure(Words("Keys in doubt", "存疑的答案"), rate.estimate())],
         runs=[run.id for run in runs],
-        notes=[*_notes(panel.models, entrants, len(ballots)), *near_copies(ballots, labels)],
+        notes=[*_notes(panel, entrants, len(ballots)), *near_copies(ballots, labels)],
         details={"n": len(ballots), "suspects": [each.to_json() for each in suspects]},
     )
     others = [each.question for each, suspect in zip(ballots, found, strict=True) if not suspect]
@@ -145,7 +146,7 @@ class _Panel:
         self._runs_of = Counter(self._model_of.values())
         self.models = len(self._runs_of)
         self._weights = Weights(ballots)
-        self._totals = [sum(marks) for marks in zip(*map(_marks, ballots), strict=True)]
+        self.totals = [sum(marks) for marks in zip(*map(_marks, ballots), strict=True)]
 
     def suspect(self, ballot: Ballot, doubts: Sequence[_Doubt]) -> Suspect | None:
         question, given = ballot.question, dict(zip(self._model_of, ballot.answers, strict=True))
@@ -206,7 +207,7 @@ class _Panel:
         if self.models < _MODELS_FOR_DISCRIMINATION:
             return None
         marks = _marks(ballot)
-        rest = [total - mark for total, mark in zip(self._totals, marks, strict=True)]
+        rest = [total - mark for total, mark in zip(self.totals, marks, strict=True)]
         try:
             return round(statistics.correlation(marks, rest), 3)
         except statistics.StatisticsError:
@@ -228,15 +229,25 @@ def _verdict(suspects: Sequence[Suspect], n: int) -> Words:
         )
     count, rate = len(suspects), share(len(suspects) / n)
     proposed = sum(each.proposed is not None for each in suspects)
+    is_mixed = 0 < proposed < count
     return Words(
         f"{count:,} of {counted(n, 'key')} ({rate}) {'needs' if count == 1 else 'need'} an "
-        f"expert's look; the evidence points to another answer for {proposed:,}.",
-        f"{n:,} 道题中有 {count:,} 道（{rate}）的标准答案需要专家复核，"
-        f"其中 {proposed:,} 道的证据指向另一个答案。",
+        f"expert's look" + f", {proposed:,} with another answer proposed" * is_mixed + ".",
+        f"{n:,} 道题中有 {count:,} 道（{rate}）的标准答案需要专家复核"
+        + f"，其中 {proposed:,} 道附有建议答案" * is_mixed
+        + "。",
     )
 
 
-def _notes(models: int, entrants: Sequence[Entrant], n: int) -> Iterator[Words]:
+def _notes(panel: _Panel, entrants: Sequence[Entrant], n: int) -> Iterator[Words]:
+    models, accuracy = panel.models, statistics.fmean(panel.totals) / n
+    if models > 1 and accuracy < _STRONG:
+        yield Words(
+            f"These models score only {share(accuracy)} on average, so most suspects are probably "
+            "just hard questions. Stronger models give a shorter and better list.",
+            f"这些模型的平均准确率只有 {share(accuracy)}，多数存疑的题很可能只是难题。"
+            "换用更强的模型可得到更短、更准的名单。",
+        )
     if models < _ENOUGH_MODELS:
         only = Words("only the checks without a model were made", "只做了不依赖模型的检查")
         if models > 1:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
+from pathlib import Path
 from typing import Any
 
 from keju.analysis.asking import concluded, paper_of, run_notes, runs_like, sit
@@ -75,10 +76,13 @@ def prompt_trial(
     wordings: dict[Words, int] = {}
     for name in names if only != "strategies" else ():
         if (place := place_of(name, shots)) not in wordings.values():
-            wordings[Words(name, name)] = place
+            is_distinct = [Path(x).name for x in names].count(Path(name).name) == 1
+            short = Path(name).name if is_distinct else name
+            wordings[Words(short, short)] = place
     if only != "strategies" and len(wordings) < 2:
         raise InputError(f"{names[0]} is the only wording. Give another with --prompt.")
-    strategies, notes = {}, []
+    strategies: dict[Words, int] = {}
+    notes = []
     few = shots or benchmark.shots or _USUAL_SHOTS
     base = prompts[0] if prompts and only == "strategies" else names[0]
     wanted = {
@@ -215,17 +219,17 @@ def _ranking_audit(store: Store, by_prompt: Mapping[Words, Sequence[Run]]) -> Au
         prompt: _compared(store, [(run.spec.model, run) for run in runs])
         for prompt, runs in by_prompt.items()
     }
-    leads: dict[tuple[str, str], list[Words]] = {}
+    leads: list[tuple[str, str]] = []
     wins: dict[tuple[str, str], list[Words]] = {}
     for prompt, comparison in found.items():
-        for a, b in permutations(comparison.runs, 2):
-            pair = comparison.pair(a.id, b.id)
+        for ahead, behind in permutations(comparison.runs, 2):
+            pair, both = comparison.pair(ahead.id, behind.id), (ahead.model, behind.model)
             if pair.difference and (pair.difference > 0) == comparison.higher_is_better:
-                leads.setdefault((a.model, b.model), []).append(prompt)
+                leads.append(both)
                 if pair.differs:
-                    wins.setdefault((a.model, b.model), []).append(prompt)
+                    wins.setdefault(both, []).append(prompt)
     reversals = [(a, b) for a, b in wins if (b, a) in wins and a < b]
-    swaps = [(a, b) for a, b in leads if (b, a) in leads and a < b]
+    swaps = sorted({(a, b) for a, b in leads if (b, a) in leads and a < b})
     first = next(iter(found.values()))
     models = [each.model for each in first.ranked]
     if reversals:

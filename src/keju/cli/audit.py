@@ -1,6 +1,7 @@
+import re
 import shlex
 from collections.abc import Coroutine, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -241,9 +242,14 @@ def _forecast(
         print_json({"dry_run": [asdict(each) for each in forecasts], **more})
         return
     if forecasts:
-        show_forecasts(forecasts)
+        show_forecasts([replace(x, task=f"{x.task} {_manner(x.signature)}") for x in forecasts])
     for test, count in (probes or {}).items():
         print(f"The {test} test would take up to {counted(count, 'more request')} for each model.")
+
+
+def _manner(signature: str) -> str:
+    """What tells an audit's runs of one task apart."""
+    return " ".join(re.findall(r"(?:prompt|shots|options|orders):[^|@,]+", signature))
 
 
 app = group("Can this score be believed?", keys, order, prompts, leak)

@@ -126,13 +126,21 @@ def _show_slices(comparison: Comparison, everything: bool) -> None:
     found = [(part, gap) for part in comparison.tasks or [comparison] for gap in part.slices]
     found.sort(key=lambda each: not each[1].against_overall)
     labels, rows = comparison.labels, []
-    for part, gap in found if everything else found[:_SLICES_SHOWN]:
+    # Among many runs, a gap that only repeats the overall one would bury those that do not.
+    telling = [
+        (part, gap)
+        for part, gap in found
+        if len(labels) == 2 or gap.against_overall or not part.pair(gap.pair.a, gap.pair.b).differs
+    ]
+    for part, gap in found if everything else telling[:_SLICES_SHOWN]:
         first_leads = ((gap.pair.difference or 0) > 0) == part.higher_is_better
         pair = gap.pair.seen_from(gap.pair.a if first_leads else gap.pair.b)
         where = f"{part.name}: " * bool(comparison.tasks) + f"{gap.facet}={clip(gap.value, 30)}"
         lead = text(labels[pair.a] + " *", "yellow") if gap.against_overall else labels[pair.a]
         rows.append([where, f"{pair.n:,}", lead, labels[pair.b], *_gap(pair, part)])
     if not rows:
+        if found:
+            say("No slice tells another story; --all lists those with a real gap.", style="dim")
         return
     header = ["slice with a real gap", "n", "ahead", "behind", "gap", "95% interval", "p (Holm)"]
     table(header, rows, ".>..>.>")

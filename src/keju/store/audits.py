@@ -30,7 +30,8 @@ class Audit:
     """`limits` is what the audit cannot show, and `flagged` whether it found cause for doubt.
 
     `subject` names the task and models for a heading. It rests on `runs`, and also speaks for any
-    run whose spec has the fields of an entry in `about`. `details` holds the JSON keys that are special to its kind.
+    run whose spec has the fields of an entry in `about`.
+    `details` holds the JSON keys that are special to its kind.
     """
 
     kind: str
