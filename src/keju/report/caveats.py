@@ -1,5 +1,6 @@
 """What a reader must know before trusting a figure. Pages, tables and figures all say it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,9 +9,13 @@ from keju.analysis.phrases import listed
 from keju.benchmarks.suite import QUESTION_FILE
 from keju.core.text import Words, counted
 from keju.report.contents import Entry, Exam, SuiteExam
+from keju.report.translations import translated
 from keju.report.vocabulary import same
+from keju.store import RunSpec
 
 _MANY_LOST = 0.05
+# The stored warning about a user's copy, which `flags` gives in both languages.
+_ABOUT_THE_COPY = re.compile(r" (is not|cannot be checked against) the official file of ")
 
 
 class Flag(NamedTuple):
@@ -19,7 +24,7 @@ class Flag(NamedTuple):
 
 
 def flags(entry: Entry) -> Iterator[Flag]:
-    """The ways in which a run is less than the whole, official exam."""
+    """The ways in which a run is other than the whole, official, closed-book exam."""
     spec, result = entry.run.spec, entry.result
     if not result.complete:
         yield Flag(
@@ -29,13 +34,7 @@ def flags(entry: Entry) -> Iterator[Flag]:
             ),
         )
     if not spec.official and spec.benchmark != QUESTION_FILE.name:
-        yield Flag(
-            Words("not the official file", "非官方数据"),
-            Words(
-                f"The questions come from {spec.source}, which is not the official file.",
-                f"题目来自 {spec.source}，并非官方数据文件。",
-            ),
-        )
+        yield _unofficial(spec)
     if sample := spec.method.get("sample"):
         size, whole = (f"{int(n):,}" for n in sample.partition(",")[0].split("/"))
         yield Flag(
@@ -50,18 +49,47 @@ def flags(entry: Entry) -> Iterator[Flag]:
             Words("one slice", "部分题目"),
             Words(f"Only the questions with {where}.", f"仅含满足 {where} 的题目。"),
         )
+    if "retrieve" in spec.method:
+        yield Flag(
+            Words("open book", "开卷"),
+            Words(
+                "Open book: each prompt held retrieved passages.",
+                "开卷作答：提示词中附有检索到的资料。",
+            ),
+        )
+
+
+def _unofficial(spec: RunSpec) -> Flag:
+    found = [each[1] for each in map(_ABOUT_THE_COPY.search, spec.warnings) if each]
+    label, state = Words("not the official file", "非官方数据"), Words("is not", "并非官方数据文件")
+    if found and found[0] != state.en:
+        label = Words("unverified file", "数据未经核对")
+        state = Words(found[0], "无法与官方数据文件核对")
+    return Flag(
+        label,
+        Words(
+            f"{spec.source} {state.en} the official file, so these scores are not comparable with "
+            "published ones.",
+            f"{spec.source} {state.zh}，得分不能与已发表的成绩比较。",
+        ),
+    )
+
+
+def common_labels(exams: Sequence[Exam]) -> list[Words]:
+    """The flags of every run, which a table says once and not in each row."""
+    first, *others = ([f.label for f in flags(entry)] for exam in exams for entry in exam.entries)
+    return [label for label in first if all(label in each for each in others)]
 
 
 def exam_caveats(exam: Exam) -> list[Words]:
-    stated = _shared(
-        exam.entries,
-        (
-            (entry, words)
-            for entry in exam.entries
-            for words in (*(f.sentence for f in flags(entry)), *map(same, entry.run.spec.warnings))
-        ),
-    )
-    return [*stated, *_of_the_comparison(exam)]
+    said = [(entry, flag.sentence) for entry in exam.entries for flag in flags(entry)]
+    said += [
+        (entry, translated(warning))
+        for entry in exam.entries
+        for warning in entry.run.spec.warnings
+        if not _ABOUT_THE_COPY.search(warning)
+    ]
+    return [*_shared(exam.entries, said), *_of_the_comparison(exam)]
 
 
 def lost_answers(exams: Sequence[Exam]) -> list[Words]:
@@ -120,7 +148,7 @@ def suite_caveats(suite: SuiteExam) -> list[Words]:
         )
         for label, tasks in flagged.items()
     ]
-    said += [same(note) for note in dict.fromkeys(result.note for result in results) if note]
+    said += [translated(note) for note in dict.fromkeys(result.note for result in results) if note]
     return [*said, *_of_the_comparison(suite)]
 
 
@@ -138,11 +166,11 @@ def task_labels(suite: SuiteExam, exam: Exam) -> list[Words]:
 
 
 def published_note(exam: Exam) -> Words:
-    basis = exam.benchmark.published.basis
+    basis = translated(exam.benchmark.published.basis)
     return Words(
         f"Published figures were measured by others, under their own prompts and rules, and have "
-        f"no intervals. From {basis}.",
-        f"已发表的成绩由他人以各自的提示词和规则测得，没有置信区间。出处：{basis}。",
+        f"no intervals. From {basis.en}.",
+        f"已发表的成绩由他人以各自的提示词和规则测得，没有置信区间。出处：{basis.zh}。",
     )
 
 

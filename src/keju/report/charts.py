@@ -13,10 +13,10 @@ from keju.core.text import Words, clip
 from keju.report.numbers import UNDEFINED, interval, percent
 from keju.report.vocabulary import in_language
 
-# Neighbours differ in lightness as well as in hue.
+# Light enough for a dark whisker to show on each.
 _PALETTE = (
-    *("#2b5f8e", "#d98a2b", "#3b8f7a", "#b5483a", "#8570b3", "#9aa53c"),
-    *("#58a6c9", "#c8739d", "#8a6a4f", "#5d6670"),
+    *("#4a86bd", "#e5a045", "#4fa58e", "#cd6a5a", "#9885c4", "#a9b356"),
+    *("#7cc3dd", "#d58bb0", "#a5846a", "#7f8a96"),
 )
 _GREY, _RULE, _INK = "#757a80", "#dcd9d2", "#1f2328"
 _FONTS = "Helvetica, Arial, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
@@ -112,7 +112,7 @@ def radar(
 
     With a `language` it is a figure with a legend; without, it holds both, for a page.
     """
-    width, centre, radius = 520, (260, 180), 132
+    width, centre, radius = 520, (260, 190), 152
 
     def point(axis: int, share: float) -> tuple[float, float]:
         angle, length = 2 * math.pi * axis / len(axes), radius * share
@@ -127,7 +127,7 @@ def radar(
     for axis, name in enumerate(axes):
         spoke = _points([centre, point(axis, 1)])
         marks.append(_tag("polyline", **{"class": "grid"}, points=spoke, stroke=_RULE))
-        x, y = point(axis, 1.1)
+        x, y = point(axis, 1.09)
         anchor = "middle" if abs(x - centre[0]) < 1 else "start" if x > centre[0] else "end"
         marks.append(_label(name, language, wrap=108, x=x, y=y + 4, text_anchor=anchor))
     for each in series:
@@ -137,9 +137,9 @@ def radar(
         ]
         marks += _outline(corners, each.colour)
     if language is None:
-        looks = {"class": "radar", "role": "img", "viewBox": f"0 0 {width} 360"}
+        looks = {"class": "radar", "role": "img", "viewBox": f"0 0 {width} 380"}
         return _tag("svg", *marks, **looks, font_size=14, fill="currentColor")
-    return _figure(marks, width, _legend(marks, series, language, width, 376), notes, language)
+    return _figure(marks, width, _legend(marks, series, language, width, 400), notes, language)
 
 
 def _outline(corners: Sequence[tuple[float, float] | None], ink: str) -> Iterator[Markup]:
@@ -208,8 +208,8 @@ def _label(
     texts = []
     for each in [language] if language else ["en", "zh"]:
         lines = _lines(in_language(words, each), wrap)
-        top = y - 8 * (len(lines) - 1)
-        spans = (_tag("tspan", line, x=x, y=top + 16 * row) for row, line in enumerate(lines))
+        top = y - 9 * (len(lines) - 1)
+        spans = (_tag("tspan", line, x=x, y=top + 18 * row) for row, line in enumerate(lines))
         texts.append(_tag("text", *spans, **{"class": each}, **looks))
     return Markup().join(texts)
 

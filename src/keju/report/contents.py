@@ -9,6 +9,7 @@ from keju.benchmarks import Benchmark, Figure
 from keju.core.estimate import Estimate
 from keju.core.text import Words
 from keju.metrics import Metric
+from keju.report.numbers import UNDEFINED
 from keju.runner.result import RunResult, SuiteResult
 from keju.store import Audit, Run
 
@@ -75,6 +76,14 @@ class Exam:
     @property
     def published_metrics(self) -> list[Metric]:
         return [m for m in self.metrics if any(m.name in each.scores for each in self.published)]
+
+    def published_cell(self, figure: Figure, metric: Metric) -> str:
+        """To as many places as its column was published with."""
+        if metric.name not in figure.scores:
+            return UNDEFINED
+        column = (each.scores.get(metric.name, 0) for each in self.published)
+        places = 1 if all(round(score, 1) == score for score in column) else 2
+        return f"{figure.scores[metric.name]:.{places}f}"
 
     def entry_of(self, result: SuiteResult) -> Entry | None:
         ids = {run.id for run in result.runs}

@@ -162,6 +162,7 @@ def _facets(
         each = [entry.result.slices.get(name, {}) for entry in entries]
         values = dict.fromkeys(v for slices in sorted(each, key=len, reverse=True) for v in slices)
         labels = benchmark.labels.get(name, KINDS if name == "kind" else {})
+        values = {value: None for value in (*labels, *values) if value in values}
         slices = [
             Slice(
                 value,

@@ -94,16 +94,7 @@ def _published(exam: Exam) -> Table:
             same(exam.name), Words("Published, not measured here", "已发表的成绩（非本次测得）")
         ),
         [_MODEL, *map(metric_title, metrics)],
-        [
-            [
-                each.system,
-                *(
-                    f"{each.scores[m.name]:g}" if m.name in each.scores else UNDEFINED
-                    for m in metrics
-                ),
-            ]
-            for each in exam.published
-        ],
+        [[f.system, *(exam.published_cell(f, m) for m in metrics)] for f in exam.published],
         [published_note(exam)],
     )
 

@@ -12,6 +12,7 @@ from keju.core.text import Words, counted
 from keju.report.contents import Entry, Exam, SuiteExam
 from keju.report.numbers import percent
 from keju.runner.pass_mark import FAILED, PASSED, TOO_CLOSE, Points
+from keju.runner.result import SuiteResult
 from keju.stats import holm
 from keju.stats.intervals import Z
 
@@ -88,7 +89,7 @@ def suite_verdict(suite: SuiteExam) -> Words:
     if len(suite.entries) > 1:
         return _NOT_COMPARED
     entry = suite.entries[0]
-    scored = [(score.value or 0, a.title) for a in suite.areas if (score := a.scores[0])]
+    scored = [(score.value or 0, a.label) for a in suite.areas if (score := a.scores[0])]
     if not scored:
         return Words("No area has a score.", "没有一个维度有得分。")
     (least, low), (most, high) = min(scored), max(scored)
@@ -131,7 +132,7 @@ def exam_findings(exam: Exam, entry: Entry) -> Findings:
 def suite_findings(suite: SuiteExam, at: int) -> Findings:
     """A model's highest and lowest tasks. Their metrics differ, so none is called clear."""
     tasks = [
-        Finding(exam.title, entry.result.headline, False)
+        Finding(_task_title(suite.entries[at].result, exam), entry.result.headline, False)
         for exam in suite.exams
         if (entry := exam.entry_of(suite.entries[at].result))
         and entry.result.headline.value is not None
@@ -140,6 +141,12 @@ def suite_findings(suite: SuiteExam, at: int) -> Findings:
     ]
     mean = math.fsum(task.score.value or 0 for task in tasks) / max(1, len(tasks))
     return _extremes([((task.score.value or 0) - mean, task) for task in tasks])
+
+
+def _task_title(result: SuiteResult, exam: Exam) -> Words:
+    if any(each["by"] == exam.entries[0].result.task for each in result.stand_ins):
+        return Words(f"{exam.title.en} (a stand-in)", f"{exam.title.zh}（替代任务）")
+    return exam.title
 
 
 def _deviation(part: Estimate, whole: Estimate) -> float:

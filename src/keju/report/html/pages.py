@@ -7,16 +7,19 @@ for a place where markup cannot go.
 
 import base64
 import hashlib
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from keju.core.text import Words, encodable
 from keju.core.version import __version__
 from keju.report import charts, numbers, vocabulary
+
+_COMMAND = re.compile(r"`(keju [^`]+)`")
 
 
 def environment(*loaders: BaseLoader) -> Environment:
@@ -42,6 +45,7 @@ def environment(*loaders: BaseLoader) -> Environment:
         interval=numbers.interval,
         with_spread=numbers.with_spread,
         money=numbers.money,
+        with_commands=_with_commands,
         thousands="{:,}".format,
     )
     return pages
@@ -69,6 +73,11 @@ def in_both(words: Words, attribute: str = "") -> Markup:
     if not attribute:
         return both
     return both + Markup(' data-sets="{0}" {0}="{1}"').format(attribute, encodable(words.en))
+
+
+def _with_commands(words: Words) -> Words:
+    """A warning that was worded for the terminal, with each `command` set as code."""
+    return Words(*(Markup(_COMMAND.sub(r"<code>\1</code>", escape(encodable(x)))) for x in words))
 
 
 def _printed(value: Any) -> Any:

@@ -22,9 +22,10 @@ function make(name, ...children) {
 
 const say = (en, zh) => (en === zh ? en : make("span", make("span.en", en), make("span.zh", zh)));
 
-function worded(element, [en, zh]) {
-  Object.assign(element.dataset, { en, zh });
-  element.textContent = document.documentElement.lang === "en" ? en : zh;
+/** Sets the text or an attribute, so that it follows a change of language. */
+function worded(element, [en, zh], sets = "") {
+  Object.assign(element.dataset, { en, zh, sets });
+  element[sets || "textContent"] = document.documentElement.lang === "en" ? en : zh;
   return element;
 }
 

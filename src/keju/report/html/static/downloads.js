@@ -1,3 +1,8 @@
+// Paper cannot be unfolded, so every caution is printed.
+addEventListener("beforeprint", () => {
+  for (const folded of document.querySelectorAll(".cautions details, .missing")) folded.open = true;
+});
+
 // Charts and tables are saved in the language on show.
 document.addEventListener("click", async ({ target }) => {
   const name = target.closest("[data-download]")?.dataset.download;

@@ -1,10 +1,16 @@
 // The table of questions: search, filters, pages, and an address for each question.
 (async () => {
-  const PAGE = 20;
+  const PAGE = 15;
+  const COMMON_OPENING = 20;
   const form = byId("filters").elements;
   const dialog = byId("question");
   const index = await unpack(byId("index"));
   const fold = (text) => text.normalize("NFKC").toLowerCase();
+  const firstLine = (text) => text.split("\n", 1)[0];
+  const openings = new Map();
+  for (const first of index.rows.map(({ text }) => firstLine(text))) {
+    openings.set(first, (openings.get(first) ?? 0) + 1);
+  }
   let matching = index.rows;
   let page = 0;
   let opened = null;
@@ -88,14 +94,19 @@
     const result = results.length > 1 && results.includes("right") ? "partly" : results[0];
     const element = make(`span.chip.${result in SIGNS ? result : "lost"}`);
     element.append(make("i", SIGNS[result] ?? "–"), answerText(answer));
-    const language = document.documentElement.lang === "en" ? 0 : 1;
-    element.title = `${index.models[model].name}: ${index.results[result][language]}`;
-    element.setAttribute("aria-label", `${element.title} ${answer}`);
-    return element;
+    const title = index.results[result].map((words) => `${index.models[model].name}: ${words}`);
+    return worded(element, title, "title");
+  }
+
+  /** An instruction that opens many questions would otherwise be all that the table shows. */
+  function preview({ text }) {
+    const first = firstLine(text);
+    const rest = text.slice(first.length).trim();
+    return (rest && openings.get(first) >= COMMON_OPENING ? rest : text).slice(0, 400);
   }
 
   function line(row) {
-    const link = Object.assign(make("a", make("span.clamp", row.text.slice(0, 400) || row.id)), {
+    const link = Object.assign(make("a", make("span.clamp", preview(row) || row.id)), {
       href: linkTo(row),
     });
     const name = index.exams.length > 1 ? row.address : row.id;
