@@ -20,6 +20,7 @@ from keju.core.text import digest
 
 # Changes with anything here that could change a ranking, since it is part of the signature.
 VERSION = 1
+_REACH = 3
 _WORTH_KEEPING, _MOST_KEPT = 5_000, 4
 _TOKEN = re.compile(r"([\u3400-\u9fff\U00020000-\U0003ffff]+)|[^\W_\u3400-\u9fff]+(?:\.\d+)?")
 _LATIN_GAP = re.compile(r"(?<=[0-9A-Za-z０-９Ａ-ｚ])\s+(?=[0-9A-Za-z０-９Ａ-ｚ])")
@@ -125,8 +126,10 @@ class Library:
         stem = stem_form(item.text)
         if self._stems:
             return self._stems[position] == stem_form(item.context) + stem
-        # The key of a question may stand in the passage after it, and its start in the one before.
-        near = self.passages[max(0, position - 1) : position + 1]
+        # A question's key and explanation may stand some passages after its stem.
+        place = self.passages[position].partition("\n")[0]
+        before = self.passages[max(0, position - _REACH) : position]
+        near = [each for each in before if each.startswith(place)] + [self.passages[position]]
         text = "".join(map(_bare, near))
         own_end = len(text)
         text += "".join(map(_bare, self.passages[position + 1 : position + 2]))

@@ -32,7 +32,4 @@ def training_warnings(record: TrainingRecord, plan: Plan) -> Iterator[str]:
         flags = f"--prompt {learned['prompt'].rpartition('@')[0]}"
         flags += f" --shots {learned['shots'].partition('@')[0]}"
         flags += " --explain" * ("explain" in learned)
-        yield (
-            f"This model was trained on another prompt ({about.get('task')} {flags}), "
-            "and may do worse on this one."
-        )
+        yield (f"This model was trained on another prompt ({flags}), and may do worse on this one.")

@@ -1,5 +1,6 @@
 """The four methods. Each loads a network, turns a question into a lesson, and gives a loss."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -134,10 +135,15 @@ class Writer(Pupil):
         if end is None:
             raise InputError(f"{base.checkpoint.name} has no end token to learn to stop with.")
         self._end: int = end
+        # Those of BERT and T5 drop them, and an answer would run into its explanation.
+        line_break = self.tokenizer("A\nB", add_special_tokens=False)["input_ids"]
+        self._keeps_line_breaks = "\n" in self.tokenizer.decode(line_break)
 
     def _prompt_and_reply(self, question: Question, marked: bool) -> tuple[list[int], list[int]]:
         messages = self.prompter.build(question.without_key()).messages
         text = encodable(self.prompter.reply_text(question, messages[-1]["content"]))
+        if not self._keeps_line_breaks:
+            text = re.sub(r"(?<=\w)\n", "。", text)
         reply = list(self.tokenizer(text, add_special_tokens=marked)["input_ids"])
         return self._tokens.chat(messages), reply + [self._end] * (reply[-1:] != [self._end])
 

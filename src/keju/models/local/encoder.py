@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
-from transformers import AutoModelForMultipleChoice
+from transformers import AutoModelForMultipleChoice, GenerationConfig
 
 from keju.core.exchange import Reply, Request, Stop
 from keju.core.question import Item, Kind
@@ -25,7 +25,7 @@ def choices_of(item: Item) -> dict[str, str]:
         return {}
     if item.kind is Kind.TRUEFALSE:
         return dict(zip(VERDICTS, VERDICTS, strict=True))
-    return dict(item.options) if item.kind.is_choice else {}
+    return dict(item.options) if item.kind.is_choice and len(item.options) > 1 else {}
 
 
 def may_choose_several(item: Item, hide_kind: bool) -> bool:
@@ -33,23 +33,28 @@ def may_choose_several(item: Item, hide_kind: bool) -> bool:
 
 
 def pairs_of(tokenizer: Any, item: Item, most_tokens: int) -> list[Pair]:
-    """The question beside each of its choices, the longer of the two cut to fit."""
+    """The question beside each of its choices, the longer of the two cut to fit.
+
+    A statement needs one pair: its score is for being true, against 0 for being false.
+    """
+    texts = list(choices_of(item).values())[: 1 if item.kind is Kind.TRUEFALSE else None]
     stem = encodable(f"{item.context}\n{item.text}".strip())
     return [
         dict(tokenizer(stem, encodable(text) or " ", truncation=True, max_length=most_tokens))
-        for text in choices_of(item).values()
+        for text in texts
     ]
 
 
 def choice_scores(
     network: Any, tokenizer: Any, questions: Sequence[list[Pair]]
-) -> tuple[torch.Tensor, ...]:
+) -> list[torch.Tensor]:
     """Questions differ in their number of options, so each pair runs as a question of one."""
     pairs = [pair for question in questions for pair in question]
     padded = tokenizer.pad(pairs, padding_side="right", return_tensors="pt")
     inputs = {name: values[:, None].to(network.device) for name, values in padded.items()}
     scores: torch.Tensor = network(**inputs).logits[:, 0].float()
-    return torch.split(scores, [len(question) for question in questions])
+    parts = torch.split(scores, [len(question) for question in questions])
+    return [torch.nn.functional.pad(part, (0, int(len(part) == 1))) for part in parts]
 
 
 def answer_logprob(scores: torch.Tensor, chosen: Sequence[int], several: bool) -> torch.Tensor:
@@ -64,8 +69,6 @@ class EncoderEngine(Engine):
     loader = AutoModelForMultipleChoice
 
     def __init__(self, network: Any, tokenizer: Any, *rest: Any) -> None:
-        from transformers import GenerationConfig
-
         config: Any = GenerationConfig
         network.generation_config = config()
         super().__init__(network, tokenizer, *rest)
