@@ -68,7 +68,7 @@ class Guard:
         return [str(each[4][0]) for each in found]
 
     def connector(self, resolver: AbstractResolver | None = None) -> aiohttp.BaseConnector:
-        """Checks the very address of each socket, so a name cannot change its meaning in between."""
+        """Checks each socket's own address, so a name cannot change its meaning in between."""
         return aiohttp.TCPConnector(limit=0, resolver=resolver, socket_factory=self._socket)
 
     def _socket(self, target: tuple[Any, ...]) -> socket.socket:

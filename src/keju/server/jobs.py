@@ -31,7 +31,7 @@ class _Order:
 
 
 class Jobs:
-    """Runs at most `most` jobs at once, and one for each team, so that no team holds up the rest."""
+    """Runs at most `most` jobs at once, and one for each team, so that none holds up the rest."""
 
     def __init__(self, folder: Path, guard: Guard, most: int) -> None:
         self._folder, self._guard, self._most = folder, guard, most

@@ -38,7 +38,7 @@ class Row:
 
     def to_json(self) -> dict[str, Any]:
         entry, result = self.entry, self.result
-        document = {
+        document: dict[str, Any] = {
             "entry": entry.number,
             "model": entry.model,
             "team": entry.team,

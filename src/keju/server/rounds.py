@@ -193,7 +193,7 @@ class Rounds:
                 raise ConflictError(
                     f"Questions of {round_.name} are carried over to {others}, so their keys must "
                     "stay hidden. Release them once that is closed.",
-                    f"{round_.name} 的部分题目沿用到了 {others}，答案仍需保密。请待其结束后再公开。",
+                    f"{round_.name} 的部分题目沿用到了 {others}，请待其结束后再公开。",
                 )
             return self._change(name, [State.CLOSED], "released = 1")
 

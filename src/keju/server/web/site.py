@@ -40,11 +40,11 @@ class Memo:
         if result is not None:
             return result
         with self._lock:
-            if key not in self._results:
-                self._results[key] = make()
+            result = self.known(key)
+            if result is None:
+                result = self._results[key] = make()
                 if len(self._results) > self._size:
                     self._results.popitem(last=False)
-            result = self._results[key]
             return result
 
 

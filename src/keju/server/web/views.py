@@ -46,9 +46,7 @@ class Column:
 
     def _metrics(self, task: RoundTask, result: Result) -> Mapping[str, Any]:
         scores = (result.tasks or {})[task.spec.task]
-        metrics: Mapping[str, Any]
-        metrics = scores["slices"][self.facet][self.value] if self.facet else scores["metrics"]
-        return metrics
+        return dict(scores["slices"][self.facet][self.value] if self.facet else scores["metrics"])
 
 
 class View(NamedTuple):
