@@ -138,7 +138,7 @@ def test_every_outcome_stays_in_the_denominator_and_only_a_failure_is_asked_agai
     ("reply", "advice"),
     [
         ("我不知道。", "--questions unread"),
-        (Completion("让我想想", finish_reason="length"), "Raise --max-tokens"),
+        (Completion("让我想想", finish_reason="length"), "a higher --max-tokens"),
         ("答案：B", "100% of the answers are B, against 25% of the keys"),
     ],
 )

@@ -4,7 +4,7 @@ import csv
 import json
 
 import pytest
-from command_line import keju, key_of, numbered_bank, read_lines, write_lines
+from command_line import keju, key_of, numbered_bank, numbered_question, read_lines, write_lines
 
 REPLIES = {"q0": "答案：A", "q1": "A不对，\n应选B。", "q2": "答案：D", "q3": "不知道"}
 
@@ -56,6 +56,20 @@ def test_every_form_of_file_gives_the_same_run(four, tmp_path, name):
     )
     assert (run["outcomes"]["answered"], run["outcomes"]["unread"]) == (3, 1)
     assert run["id"] == score(four, write_lines(tmp_path / "plain.jsonl", RECORDS)).run["id"]
+
+
+@pytest.mark.parametrize("content", ['{"1": "B", "2": ["A", "C"]}', "id,reply\n1.0,B\n2.0,AC\n"])
+def test_ids_and_answers_as_data_frames_write_them(tmp_path, content):
+    questions = [numbered_question(1, id="1"), numbered_question(2, id="2", answer="AC")]
+    (tmp_path / "replies.txt").write_text(content)
+    run = score(write_lines(tmp_path / "a.jsonl", questions), tmp_path / "replies.txt").run
+    assert (run["metrics"]["accuracy"]["value"], run["warnings"]) == (1, [])
+
+
+def test_a_published_rule_that_reads_one_answer_everywhere_is_suspected(bank, tmp_path):
+    lines = ({"id": f"q{n}", "reply": f"ANSWER: {key_of(n)}"} for n in range(40))
+    run = score(bank, write_lines(tmp_path / "r.jsonl", lines), "--reader", "first-capital").run
+    assert f"The reader may be the cause; try `keju rescore {run['id']}`" in run["warnings"][0]
 
 
 def test_prompts_go_out_without_keys_and_replies_come_back(server, bank, tmp_path):

@@ -74,7 +74,7 @@ def show_changes(changes: Sequence[Change]) -> None:
         return
     gained, lost = (sum(change.effect == effect for change in changes) for effect in (1, -1))
     say(f"{counted(len(changes), 'reading')} changed: {gained:,} now right, {lost:,} now wrong.")
-    header = ["task", "id", "key", "before", "after", "", "reply"]
+    header = ["task", "id", "key", "before", "after", "point", "where it was read"]
     table(header, _change_rows(changes[:_CHANGES_SHOWN]))
     if len(changes) > _CHANGES_SHOWN:
         say(f"… and {len(changes) - _CHANGES_SHOWN:,} more; --json lists them all.", style="dim")
@@ -84,4 +84,6 @@ def _change_rows(changes: Iterable[Change]) -> Iterable[list[str]]:
     for each in changes:
         answers = (clip(answer or UNDEFINED, 20) for answer in (each.key, each.before, each.after))
         effect = f"{each.effect:+}" if each.effect else ""
-        yield [each.task, each.id, *answers, effect, clip(each.reply, 40)]
+        start = max(0, each.span[0] - 12) if each.span else 0
+        excerpt = "…" * bool(start) + clip(each.reply[start:], 28)
+        yield [each.task, each.id, *answers, effect, excerpt]

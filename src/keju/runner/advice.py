@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from keju.core.exchange import Outcome
 from keju.core.question import Kind, Question
 from keju.core.text import Words, clip, counted
+from keju.reading import DEFAULT_READER
 from keju.runner.second_reader import RULE as READER_MODEL_RULE
 from keju.store import Exchange, Run
 
@@ -69,7 +70,7 @@ class Watch:
                 "没有给出可识别的答案。请查看这些回答，再换一种提示词，或用 --reader-model 复读。",
             ),
             Outcome.TRUNCATED: Words(
-                "were cut off before they stated an answer. Raise --max-tokens.",
+                "were cut off before they stated an answer. Ask again with a higher --max-tokens.",
                 "在给出答案之前被截断。请调高 --max-tokens。",
             ),
             Outcome.FILTERED: Words(
@@ -113,17 +114,20 @@ class Watch:
                 )
             elif share >= _DOMINANT and share - of_keys >= _BEYOND_THE_KEYS:
                 against = f", against {of_keys:.0%} of the keys" if keys else ""
+                cause = "The model may give a constant answer; try `keju audit order`."
+                if self._run.spec.reader != DEFAULT_READER:
+                    cause = f"The reader may be the cause; try `keju rescore {self._run.id}`."
                 yield Words(
                     f"One answer dominates: {share:.0%} of the answers are {answer}{against}. "
-                    "The model may give a constant answer; read some replies, or run "
-                    "`keju audit order`.",
+                    + cause,
                     f"回答过于集中：{share:.0%} 的答案都是 {answer}。"
                     "模型可能在固定作答，请查看部分回答。",
                 )
 
     def _unscored(self) -> Iterator[Words]:
         run_id = self._run.id
-        if self._unkeyed:
+        # Where no question has a key, the result shows no score, and the answers are exported.
+        if 0 < self._unkeyed < self._run.spec.size:
             yield Words(
                 f"{counted(self._unkeyed, 'question has', 'questions have')} no key and so no "
                 f"score. `keju export {run_id} -o FILE` writes the answers.",

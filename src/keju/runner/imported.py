@@ -46,6 +46,9 @@ class Sheet:
     unknown: list[str] = field(default_factory=list)
 
     def add(self, given: Given) -> None:
+        if given.id not in self.ids and re.fullmatch(r"\d+\.0+", given.id):
+            # A spreadsheet or a data frame writes whole numbers so.
+            given = given._replace(id=given.id.partition(".")[0])
         slot = given.id, given.repeat
         if given.id not in self.ids:
             self.unknown.append(f"{clip(given.id, 30)} ({given.where})")

@@ -83,7 +83,7 @@ def _within(value: Any, name: str, where: str, tasks: tuple[str, ...]) -> Iterat
     if not isinstance(value, dict):
         raise InputError(f"{name}, {where}: {clip(compact_json(value), 40)} is no reply. {_FORM}")
     fields = {match_form(field): each for field, each in value.items()}
-    nested = {field: each for field, each in value.items() if isinstance(each, dict | list)}
+    nested = {field: each for field, each in value.items() if _holds_records(each)}
     is_lone_line = where.startswith("line") and not nested and len(value) < 2
     if fields.keys() & {*_ID, *_TEXT} or is_lone_line:
         yield _given(fields, name, where, tasks)
@@ -94,6 +94,13 @@ def _within(value: Any, name: str, where: str, tasks: tuple[str, ...]) -> Iterat
     else:
         for question_id, text in value.items():
             yield _given({"id": question_id, "reply": text}, name, f"id {question_id}", tasks)
+
+
+def _holds_records(value: Any) -> bool:
+    """A list of letters is one reply, not a list of replies."""
+    if isinstance(value, list):
+        return not value or any(isinstance(each, dict | list) for each in value)
+    return isinstance(value, dict)
 
 
 def _given(fields: Mapping[str, Any], name: str, where: str, tasks: tuple[str, ...]) -> Given:

@@ -28,6 +28,7 @@ class Change:
     after: str | None
     effect: int
     reply: str
+    span: tuple[int, int] | None
 
 
 async def rescore(
@@ -85,4 +86,5 @@ def _changes(store: Store, run: Run, again: Run) -> Iterator[Change]:
                 key = question.key.answer if question.key else None
                 effect = is_right(question, after) - is_right(question, before) if key else 0
                 where = run.spec.task, question.id, old.record.repeat
-                yield Change(*where, key, before, after, effect, old.reply.text)
+                span = new.record.reading.span or old.record.reading.span
+                yield Change(*where, key, before, after, effect, old.reply.text, span)
