@@ -9,6 +9,7 @@ from keju.core.setup import Setup
 from keju.training.questions import OVERLAP, divide
 from keju.training.recipe import Recipe
 
+WILD = ("--learning-rate", 1e30, "--batch-size", 1)
 QUICK = ("--epochs", 1, "--limit", 8)
 
 
@@ -98,6 +99,7 @@ def test_the_same_command_again_trains_nothing_and_another_spares_the_folder(bas
     command = ("train", "bank.jsonl", "--base", bases["encoder"], "-o", "out", *QUICK)
     assert "24 for scoring" in keju(*command, "--dry-run").out
     assert not (desk / "out").exists()
+    assert "Lower --learning-rate" in keju(*command, *WILD, status=2).err
     first = keju(*command, "--json")
     written = (desk / "out/model.safetensors").stat().st_mtime_ns
     again = keju(*command, "--json")
@@ -120,7 +122,6 @@ def test_the_same_command_again_trains_nothing_and_another_spares_the_folder(bas
         ("lora", ("--train-on", "bank.jsonl"), "80 also among the scored questions"),
         ("lora", ("--train-on", "absent.csv"), "not a file"),
         ("lora", ("--max-length", 16), "56 longer than 16 tokens"),
-        ("encoder", ("--learning-rate", 1e30), "Lower --learning-rate"),
         ("encoder", ("-o", "bank.jsonl"), "Cannot train in bank.jsonl"),
     ],
 )

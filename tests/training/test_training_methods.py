@@ -204,7 +204,10 @@ def test_bart_with_berts_tokenizer_writes_chinese_without_spaces(desk):
         dropout=0.0,
         init_std=0.1,
         **{f"{side}_{name}": size for side, (name, size) in sides},
-        pad_token_id=0, bos_token_id=2, eos_token_id=3, decoder_start_token_id=3,
+        pad_token_id=0,
+        bos_token_id=2,
+        eos_token_id=3,
+        decoder_start_token_id=3,
     )
     transformers.set_seed(0)
     transformers.BartForConditionalGeneration(config).save_pretrained(desk / "bart")

@@ -21,7 +21,7 @@ def training_warnings(record: TrainingRecord, plan: Plan) -> Iterator[str]:
             f"scored on ({about['source']}), so the score shows its memory as well as its skill. "
             "Score it on questions that were held out."
         )
-    added = [flag for flag in ("explain", "retrieve") if flag in plan.method]
+    added: list[str] = [flag for flag in ("explain", "retrieve") if flag in plan.method]
     added += ["shots"] * bool(plan.prompter.shots.count)
     learned = about["prompting"]
     if about["method"] == "encoder":

@@ -18,7 +18,7 @@ from keju.core.version import __version__
 from keju.models.local.checkpoint import find_checkpoint
 from keju.models.local.setup import Setup as LocalSetup
 from keju.models.local.setup import choose_device
-from keju.models.training_record import TrainingRecord, marks_of
+from keju.models.training_record import RECORD_FILE, TrainingRecord, marks_of
 from keju.prompts import Style
 from keju.runner.plan import plan_for
 from keju.store.locks import RunLock
@@ -172,11 +172,14 @@ class Course:
         """The folder's record of this very training. Anything else there is left alone."""
         try:
             record = TrainingRecord.read(self.folder)
-            is_free = not self.folder.exists() or not any(self.folder.iterdir())
+            files = {each.name for each in self.folder.iterdir()} if self.folder.exists() else set()
         except OSError as error:
             raise InputError(f"Cannot train in {self.folder}: {error.strerror}.") from error
-        if is_free or (record and record.about["id"] == self.about["id"]):
+        if record and record.about["id"] == self.about["id"]:
             return record
+        # A training that failed before its first checkpoint has left nothing to lose.
+        if not files or (record and files == {RECORD_FILE}):
+            return None
         holds = "a training with other questions or settings" if record else "other files"
         raise InputError(f"{self.folder} holds {holds}. Name a new folder with -o.")
 

@@ -186,6 +186,7 @@ class Adapter(Writer):
         super().load()
         self._trims_logits = "logits_to_keep" in signature(self.network.forward).parameters
         recipe, checkpoint = self.recipe, self.base.checkpoint
+        settings: dict[str, Any]
         if recipe.method == "lora":
             settings = {"r": recipe.rank, "lora_alpha": recipe.alpha}
             settings |= {"lora_dropout": recipe.dropout, "target_modules": "all-linear"}

@@ -38,7 +38,8 @@ def pairs_of(tokenizer: Any, item: Item, most_tokens: int) -> list[Pair]:
     A statement needs one pair: its score is for being true, against 0 for being false.
     """
     texts = list(choices_of(item).values())[: 1 if item.kind is Kind.TRUEFALSE else None]
-    stem = encodable(f"{item.context}\n{item.text}".strip())
+    # The passage goes last, since it is the end that is cut.
+    stem = encodable(f"{item.text}\n{item.context}".strip())
     return [
         dict(tokenizer(stem, encodable(text) or " ", truncation=True, max_length=most_tokens))
         for text in texts
