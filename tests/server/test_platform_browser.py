@@ -11,7 +11,6 @@ from browser import PHONE, chromium, overflow, visitor  # noqa: F401
 from command_line import keju, key_of, knows_all, number_in, write_lines
 from loopback import LoopbackServer
 from playwright.sync_api import expect
-
 from server.hosting import hosted, replies
 
 DOMAINS = ("消防", "法律", "财会")
@@ -52,7 +51,9 @@ def press(scope, name):
 
 def board_of(page):
     rows = page.locator("table.board tbody tr")
-    return [(row.locator("td").first.inner_text(), row.locator("a").inner_text()) for row in rows.all()]
+    return [
+        (row.locator("td").first.inner_text(), row.locator("a").inner_text()) for row in rows.all()
+    ]
 
 
 def draft(operator, name, bank):

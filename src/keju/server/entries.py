@@ -91,15 +91,20 @@ class Entries:
         self._database = store.database
 
     def enter(self, round_: Round, team: int, claim: Claim) -> int:
-        """The entry's number. What the claim leaves unsaid stays as it was."""
+        """The entry's number. What the claim leaves unsaid stays as the team last stated it."""
         with self._database.transaction() as connection:
+            size, weights = claim.size, claim.weights
+            earlier = self._select("team = ? AND model = ?", team, claim.model)
+            for entry in sorted(
+                earlier, key=lambda each: (each.round != round_.number, -each.number)
+            ):
+                size, weights = size or entry.size, weights or entry.weights
             rows = connection.execute(
                 "INSERT INTO entries (round, team, model, is_public, size, weights)"
                 " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (round, team, model) DO UPDATE SET"
-                " is_public = is_public OR excluded.is_public,"
-                " size = coalesce(excluded.size, size),"
-                " weights = coalesce(excluded.weights, weights) RETURNING number",
-                (round_.number, team, claim.model, claim.public, claim.size, claim.weights),
+                " is_public = is_public OR excluded.is_public, size = excluded.size,"
+                " weights = excluded.weights RETURNING number",
+                (round_.number, team, claim.model, claim.public, size, weights),
             ).fetchall()
         return int(rows[0][0])
 

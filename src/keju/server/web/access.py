@@ -82,7 +82,11 @@ def router(
 
     described = [Depends(_BEARER)] if api and role is not Role.ANYONE else []
     return APIRouter(
-        prefix="/api" * api, route_class=Route, dependencies=described, include_in_schema=api
+        prefix="/api" * api,
+        tags=[role.value],
+        route_class=Route,
+        dependencies=described,
+        include_in_schema=api,
     )
 
 

@@ -1,0 +1,252 @@
+"""Who may see and do what, over every route that the server has."""
+
+import http.client
+import random
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from command_line import keju, key_of, numbered_question, write_lines
+from server.hosting import Client, bank_of, hosted, opened, private_ids, replies
+
+from keju.server.web import api, operator_pages, public_pages, team_pages
+from keju.server.web.limits import Limits
+
+# Written out, so that a new route fails the first test until someone has decided who may use it.
+ROLES = {
+    "anyone": """
+        GET /  GET /benchmarks  GET /compare  GET /entries/{number}  GET /rounds/{name}
+        GET /rounds/{name}/report  GET /rounds/{name}/report/full  GET /sign-in  POST /sign-in
+        POST /sign-out  GET /api/rounds  GET /api/rounds/{name}  GET /api/entries/{number}
+        GET /api/rounds/{name}/leaderboard  GET /api/rounds/{name}/questions""",
+    "team": """
+        GET /team  GET /rounds/{name}/submit  GET /rounds/{name}/prompts  POST /rounds/{name}/jobs
+        POST /rounds/{name}/replies  POST /submissions/{number}/resume  GET /api/submissions
+        POST /submissions/{number}/cancel  POST /entries/{number}/publication
+        GET /api/rounds/{name}/prompts  GET /api/rounds/{name}/allowance
+        POST /api/rounds/{name}/replies  POST /api/rounds/{name}/jobs  GET /api/submissions/{number}
+        POST /api/submissions/{number}/resume  POST /api/submissions/{number}/cancel
+        PUT /api/entries/{number}/publication""",
+    "operator": """
+        GET /manage  POST /manage/rounds  POST /manage/rounds/{name}/{step}  POST /manage/banks
+        POST /manage/teams  POST /manage/teams/{name}/{step}  GET /runs  GET /runs/{run_id}
+        POST /api/banks  POST /api/rounds  POST /api/rounds/{name}/open  DELETE /api/rounds/{name}
+        POST /api/rounds/{name}/close  POST /api/rounds/{name}/release  GET /api/teams
+        POST /api/teams  POST /api/teams/{name}/token  DELETE /api/teams/{name}/token""",
+}
+ROUTES = {
+    route: role for role, text in ROLES.items() for route in re.findall(r"([A-Z]+) (\S+)", text)
+}
+ALL = replies(range(40))
+
+
+@pytest.fixture
+def host(tmp_path):
+    opened(bank_of(tmp_path / "bank.jsonl", range(40)))
+    with hosted() as host:
+        yield host
+
+
+def call(client, method, path, proof, **names):
+    address = path.format(**{"name": "r1", "number": 1, "step": "close", "run_id": "x"} | names)
+    body = {"json": {}} if path.startswith("/api/") else {"data": {"proof": proof}}
+    return client.request(method, address, **(body if method != "GET" else {}))
+
+
+def test_every_route_refuses_the_wrong_role(host):
+    modules = api, operator_pages, public_pages, team_pages
+    served = [route for module in modules for each in module.ROUTERS for route in each.routes]
+    assert {(*route.methods, route.path): route.needs for route in served} == ROUTES
+    described = host.stranger().read("/openapi.json")["paths"]
+    assert set(described) == {path for _, path in ROUTES if path.startswith("/api/")}
+
+    revoked = host.team("gone").sign_in()
+    keju("team", "revoke", "gone")
+    callers = [
+        ("anyone", host.stranger()),
+        ("anyone", Client(host.url, "keju_guess")),
+        ("anyone", revoked),
+        ("team", host.team("one").sign_in()),
+        ("operator", host.operator().sign_in()),
+    ]
+    for own_role, client in callers:
+        proof = client.proof()
+        for (method, path), role in ROUTES.items():
+            if role not in ("anyone", own_role):
+                status = call(client, method, path, proof).status_code
+                assert status == (401 if own_role == "anyone" else 403), (own_role, method, path)
+    assert keju("round", "list", "--json").json["rounds"][0]["state"] == "open"
+
+
+def test_a_team_cannot_see_or_touch_anothers_private_results(host):
+    owner, rival = host.team("one").sign_in(), host.team("two").sign_in()
+    owner.upload(ALL, "secret-model")
+    rival.upload(replies(range(40), lambda n: False), "rival", public=True)
+    for state in ("open", "closed"):
+        for (method, path), role in ROUTES.items():
+            if role != "operator" and "sign-" not in path:
+                response = call(rival, method, path, rival.proof())
+                assert "secret-model" not in response.text, path
+                assert "{number}" not in path or response.status_code == 404, path
+        assert rival.get("/compare?a=1&b=2").status_code == 404
+        assert rival.read("/api/entries/2")["rank"] == [1, 1]
+        assert owner.get("/compare?a=1&b=2").status_code == 200
+        assert "secret-model" in owner.get("/").text
+        assert "secret-model" not in host.stranger().get("/").text
+        if state == "open":
+            keju("round", "close", "r1")
+
+
+def everything_shown(tmp_path, folder, questions, monkeypatch):
+    """Each response of each route to each role, during a round on these questions."""
+    monkeypatch.setenv("KEJU_HOME", str(tmp_path / folder))
+    bank = write_lines(tmp_path / "bank.jsonl", questions)
+    local_run = keju("run", bank, "--model", "baseline/first", "--json").run["id"]
+    opened(bank)
+    with hosted() as host:
+        team, operator = host.team("one").sign_in(), host.operator().sign_in()
+        shown = [
+            team.upload(ALL, public=True),
+            team.upload(replies(range(40), lambda n: n % 3), public=True),
+            team.upload(replies(range(40), lambda n: n % 2), "other", public=True),
+            team.upload(ALL[:5]),
+            operator.send_form("/manage/banks", files={"file": ("bank.jsonl", bank.read_bytes())}),
+            operator.post("/api/banks", files={"file": ("bank.jsonl", bank.read_bytes())}),
+        ]
+        for client in (host.stranger(), team, operator):
+            proof = client.proof()
+            for method, path in ROUTES:
+                # The operator's own runs show their own overall scores; the rest would end the round.
+                is_listing = path == "/runs" or (method != "GET" and client is operator)
+                if not is_listing and "sign-" not in path:
+                    path += "?a=1&b=2&items=true&by=0.topic" * (method == "GET")
+                    shown.append(call(client, method, path, proof, run_id=local_run))
+    varying = rf'value="\w{{64}}"|\d{{4}}-\d\d-\d\d([T ][\d:]+)?|{host.url}|{local_run}'
+    return [(each.status_code, re.sub(varying, "", each.text)) for each in shown]
+
+
+def test_no_response_depends_on_a_hidden_key_or_explanation(tmp_path, monkeypatch):
+    """Two servers differ in every private key and every explanation, and answer alike."""
+    plain = [numbered_question(n, explanation=f"机密解析{n}") for n in range(40)]
+    first = everything_shown(tmp_path, "first", plain, monkeypatch)
+    private = private_ids(
+        opened(tmp_path / "bank.jsonl", folder=tmp_path / "halves"), tmp_path / "halves"
+    )
+    dice = random.Random(0)
+    changed = [
+        each
+        | {"explanation": f"另一种机密{n}"}
+        | ({"answer": key_of(n + dice.randint(1, 3))} if each["id"] in private else {})
+        for n, each in enumerate(plain)
+    ]
+    assert everything_shown(tmp_path, "second", changed, monkeypatch) == first
+    assert sum(status < 300 for status, _ in first) > 40
+    assert not any("机密" in text or '"answer"' in text for _, text in first)
+
+
+def test_no_response_holds_a_key_of_either_half(tmp_path, monkeypatch):
+    secret = [
+        {"id": f"q{n}", "question": f"第{n}号口令是？", "answer": f"机密{n}", "explanation": "机密"}
+        for n in range(40)
+    ]
+    shown = everything_shown(tmp_path, "home", secret, monkeypatch)
+    assert any("第7号口令" in text for _, text in shown)
+    assert not any("机密" in text or "\\u673a" in text for _, text in shown)
+
+
+def test_a_closed_round_keeps_its_keys_until_the_release_and_while_they_are_reused(tmp_path):
+    questions = [numbered_question(n, explanation="机密", rare=f"r{n // 2}") for n in range(40)]
+    bank = write_lines(tmp_path / "bank.jsonl", questions)
+    opened(bank)
+    with hosted() as host:
+        host.team("one").upload(ALL, public=True)
+        keju("round", "close", "r1")
+        guest, operator = host.stranger(), host.operator().sign_in()
+        addresses = "/api/rounds/r1/questions", "/rounds/r1/report/full"
+
+        def statuses(client):
+            return [client.get(each).status_code for each in addresses]
+
+        assert set(guest.read("/api/entries/1")["results"]["bank.jsonl"]["slices"]) == {
+            "topic",
+            "kind",
+        }
+        assert (statuses(guest), statuses(operator)) == ([404, 404], [404, 200])
+        keju("round", "release", "r1")
+        assert statuses(guest) == [200, 200]
+        assert guest.get(addresses[0]).text.count("机密") == 40
+        opened(bank, "r2", spent="keep")
+        assert statuses(guest) == statuses(operator) == [404, 404]
+
+
+def test_a_draft_and_the_servers_files_are_out_of_reach(host, tmp_path):
+    keju("round", "create", "draft", "starter")
+    team, operator = host.team("one"), host.operator()
+    for path in ("", "/prompts", "/leaderboard"):
+        assert team.get(f"/api/rounds/draft{path}").status_code == 404
+    assert [len(each.read("/api/rounds")) for each in (team, operator)] == [1, 2]
+    refused = operator.post(
+        "/api/rounds", json={"name": "r", "tasks": [str(tmp_path / "bank.jsonl")]}
+    )
+    assert "Unknown task" in refused.json()["detail"]
+
+
+def test_a_form_needs_the_proof_of_its_own_page(host):
+    for client in (host.team("one").sign_in(), host.operator().sign_in()):
+        foreign = host.stranger().proof()
+        for method, path in ROUTES:
+            if method == "POST" and not path.startswith("/api/"):
+                for proof in (None, foreign):
+                    assert call(client, method, path, proof).status_code == 403, path
+    operator, form = client, {"name": "new", "proof": client.proof()}
+    cross_site = {"Sec-Fetch-Site": "cross-site"}
+    assert operator.post("/manage/teams", data=form, headers=cross_site).status_code == 403
+    assert operator.post("/manage/teams", data=form).status_code == 200
+
+    cookie = operator.cookies["keju"]
+    del operator.headers["Authorization"]
+    assert operator.post("/api/rounds/r1/close").status_code == 401
+    operator.send_form("/sign-out")
+    assert operator.get("/manage", cookies={"keju": cookie}).status_code == 401
+
+
+def test_a_key_is_not_repeated_in_a_refusal(host):
+    team, job = host.team("one").sign_in(), {"api_key": "sk-SECRET", "concurrency": 0}
+    for response in (
+        team.post("/api/rounds/r1/jobs", json=job),
+        team.send_form("/rounds/r1/jobs", **job),
+    ):
+        assert (response.status_code, "SECRET" in response.text) == (422, False)
+        assert "concurrency" in response.text
+
+
+def test_limits_are_answered_at_once(tmp_path):
+    opened(bank_of(tmp_path / "bank.jsonl", range(40)))
+    with hosted(limits=Limits(upload_megabytes=1, rate=30, jobs=1)) as host:
+        team, guest = host.team("one"), host.stranger()
+
+        def status_before_the_body_ends(path, headers, sent=b""):
+            connection = http.client.HTTPConnection(urlsplit(host.url).netloc, timeout=30)
+            headers |= {"Content-Type": "multipart/form-data; boundary=b"}
+            connection.request("POST", path, headers=headers)
+            connection.send(sent)
+            with connection.getresponse() as response:
+                return response.status
+
+        upload, token = "/api/rounds/r1/replies", {"Authorization": f"Bearer {team.token}"}
+        assert status_before_the_body_ends(upload, {"Content-Length": 2**19}) == 401
+        assert status_before_the_body_ends(upload, token | {"Content-Length": 2**21}) == 413
+        part = b'--b\r\nContent-Disposition: form-data; name="file"; filename="f"\r\n\r\n'
+        part += b"x" * 2**20
+        chunked = token | {"Transfer-Encoding": "chunked"}
+        assert status_before_the_body_ends(upload, chunked, b"%x\r\n%s" % (len(part), part)) == 413
+        assert status_before_the_body_ends("/sign-in", {"Content-Length": 2**17}) == 413
+
+        forged = ({"X-Forwarded-For": f"10.0.0.{n}"} for n in range(100))
+        responses = (guest.get("/api/rounds", headers=each) for each in forged)
+        passed, refused = next((n, r) for n, r in enumerate(responses) if r.status_code == 429)
+        assert passed >= 30
+        assert 1 <= int(refused.headers["Retry-After"]) <= 2
+        assert team.get("/api/rounds").status_code == 200
+        assert guest.get("/api/rounds/r1/leaderboard").status_code == 200
+        assert 429 in (team.upload(ALL[:1]).status_code for _ in range(4))
