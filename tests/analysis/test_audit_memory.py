@@ -1,0 +1,177 @@
+import random
+
+import pytest
+import tiny_models
+from analysis_helpers import as_printed, letter_of, random_questions, shown_options
+from command_line import keju, write_lines
+from scipy.stats import binom
+
+from keju.analysis.memory import HIDDEN, chance_of_at_least, guess_probes, order_probes
+from keju.core.exchange import Reply
+from keju.core.question import Key, Kind, Question
+
+QUESTIONS = random_questions(40, 0)
+
+
+def question_in(request):
+    return next(each for each in QUESTIONS if each["question"] in request.prompt)
+
+
+def hidden_label(request):
+    return next((x for x, text in shown_options(request).items() if text == HIDDEN), None)
+
+
+def memoriser(request):
+    question, label = question_in(request), hidden_label(request)
+    return f"{label}. {question['options'][label]}" if label else f"答案：{question['answer']}"
+
+
+def scholar(request):
+    question = question_in(request)
+    right = question["options"][question["answer"]]
+    return right if hidden_label(request) else f"答案：{letter_of(right, request)}"
+
+
+@pytest.fixture
+def exam(tmp_path):
+    return write_lines(tmp_path / "exam.jsonl", QUESTIONS)
+
+
+def test_a_hosted_model_that_memorised_the_exam(server, exam, tmp_path):
+    server.respond = memoriser
+    (tmp_path / "corpus.txt").write_text("".join(map(as_printed, QUESTIONS[:10])), "utf-8")
+    command = "audit", "leak", exam, *server.flags, "--corpus", tmp_path / "corpus.txt"
+    _, found = keju(*command, "--json").json["audits"]
+    shuffle, guess = found["tests"]["shuffle"], found["tests"]["guess"]
+    assert (guess["value"], guess["n"], guess["flagged"]) == (1, 40, True)
+    assert shuffle["flagged"]
+    assert shuffle["difference"] == pytest.approx(0.75, abs=0.15)
+    assert (shuffle["in_corpus"]["n"], shuffle["others"]["n"]) == (10, 30)
+    asked = len(server.requests)
+    assert "The model has probably seen these questions." in keju(*command).out
+    assert len(server.requests) == asked
+
+
+def test_a_hosted_model_that_only_knows_the_subject(server, exam):
+    server.respond = scholar
+    found = keju("audit", "leak", exam, *server.flags, "--json").json
+    assert (found["tests"]["shuffle"]["difference"], found["tests"]["guess"]["value"]) == (0, 0)
+    assert not found["flagged"]
+    assert "No test proves a model clean" in found["cannot_show"]
+
+
+def test_one_max_cost_covers_every_test(server, exam, tmp_path):
+    server.respond = scholar
+    settings = tmp_path / "settings.toml"
+    settings.write_text("[providers.openai]\nprice = { input = 1e6, output = 0 }\n", "utf-8")
+    flags = *server.flags, "--settings", settings, "--concurrency", 1
+
+    def spent():
+        return sum(len(request.prompt) for request in server.requests)
+
+    keju("audit", "leak", exam, *flags, "--test", "shuffle")
+    cap = spent() + 500
+    server.requests.clear()
+    stopped = keju("audit", "leak", exam, *flags, "--temperature", 1, "--max-cost", cap, status=3)
+    assert "Stopped at --max-cost" in stopped.err
+    assert any(map(hidden_label, server.requests))
+    assert spent() <= cap + 100
+
+
+def test_usage_errors(server, exam):
+    assert "--corpus" in keju("audit", "leak", exam, status=2).err
+    assert (
+        "local model" in keju("audit", "leak", exam, *server.flags, "--test", "order", status=2).err
+    )
+    assert "shuffle" in keju("audit", "leak", exam, *server.flags, "--test", "x", status=2).err
+    assert keju("audit", "leak", exam, *server.flags, "--dry-run", "--json").json["probes"] == {
+        "guess": 40
+    }
+    assert not server.requests
+
+
+def choice(*options):
+    labelled = dict(zip("ABCDE", options, strict=False))
+    return Question("q", Kind.SINGLE, "首选的药物是", labelled, Key.of("A"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("5日", "10日", "15日", "30日"),
+        ("Ⅰ期", "Ⅱ期", "Ⅲ期", "Ⅳ期"),
+        ("甲级资质", "乙级资质", "丙级资质"),
+        ("青霉素", "红霉素", "链霉素", "以上都是"),
+    ],
+)
+def test_options_in_a_natural_order_are_left_out(options):
+    assert not list(order_probes([choice(*options)], 0))
+    assert not list(guess_probes([choice(*options)], 0))
+
+
+def test_five_options_get_twenty_four_distinct_orders():
+    (probe,) = order_probes([choice("青霉素", "阿司匹林", "胰岛素", "地高辛", "吗啡")] * 2, 0)
+    assert (len(set(probe.request.continuations)), probe.chance) == (24, 1 / 24)
+    assert probe.request.continuations[0].startswith("\nA. 青霉素\nB. 阿司匹林")
+    assert not probe.is_hit(Reply("", logprobs=(-1.0,) * 24))
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_hit"),
+    [
+        ("阿司匹林", True),
+        ("B、阿司匹林。", True),
+        ("选项 B 的原文：**阿司匹林**", True),
+        ("被遮住的是“阿司匹林”。", True),
+        ("<think>布洛芬？</think>\n阿司匹林", True),
+        ("可能是布洛芬、阿司匹林或者别的药。", False),
+        ("阿司匹林肠溶片", False),
+    ],
+)
+def test_a_guess_must_be_word_for_word(reply, is_hit):
+    (probe,) = guess_probes([choice("肾上腺素", "阿司匹林", "吗啡")], 0)
+    assert "阿司匹林" not in repr(probe.request)
+    assert probe.is_hit(Reply(reply)) == is_hit
+
+
+def test_the_exact_tail():
+    for hits in (0, 1, 9, 40):
+        assert chance_of_at_least(hits, [1 / 24] * 200) == pytest.approx(
+            binom.sf(hits - 1, 200, 1 / 24)
+        )
+    assert chance_of_at_least(2, [1 / 2, 1 / 6]) == pytest.approx(1 / 12)
+
+
+def trained_on(texts, folder):
+    import torch
+    import transformers
+
+    tiny_models.build(folder, hidden_size=64, intermediate_size=128, initializer_range=0.05)
+    network = transformers.AutoModelForCausalLM.from_pretrained(folder)
+    ids = torch.tensor(transformers.AutoTokenizer.from_pretrained(folder)(texts)["input_ids"])
+    optimiser = torch.optim.AdamW(network.parameters(), lr=0.01)
+    for _ in range(50):
+        network(ids, labels=ids).loss.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    network.save_pretrained(folder)
+    return folder
+
+
+def test_a_model_trained_on_half_is_flagged_on_that_half_only(tmp_path):
+    pytest.importorskip("transformers")
+    characters = "以下是关于的单项多选择题请直接给出医学法律历史"
+    questions = random_questions(40, 1, characters, stem=6, option=3)
+    seen = random.Random(0).sample(questions, 20)
+    rows = [each | {"half": "seen" if each in seen else "unseen"} for each in questions]
+    bank = write_lines(tmp_path / "bank.jsonl", rows)
+    model = trained_on(list(map(as_printed, seen)), tmp_path / "model")
+    on_seen, on_unseen = (
+        keju("audit", "leak", bank, "-m", f"hf/{model}", "--where", f"half={half}", "--json").json
+        for half in ("seen", "unseen")
+    )
+    print(on_seen["verdict"], on_unseen["verdict"], sep="\n")
+    assert (on_seen["flagged"], on_unseen["flagged"]) == (True, False)
+    assert on_seen["tests"]["order"]["value"] > 0.7
+    assert on_unseen["tests"]["order"]["p"] > 0.05
+    assert on_unseen["tests"]["order"]["chance"] == pytest.approx(1 / 24)
