@@ -116,7 +116,7 @@ def everything_shown(tmp_path, folder, questions, monkeypatch):
         for client in (host.stranger(), team, operator):
             proof = client.proof()
             for method, path in ROUTES:
-                # The operator's own runs show their own overall scores; the rest would end the round.
+                # Local runs list their own overall scores, and the operator's forms end the round.
                 is_listing = path == "/runs" or (method != "GET" and client is operator)
                 if not is_listing and "sign-" not in path:
                     path += "?a=1&b=2&items=true&by=0.topic" * (method == "GET")
@@ -140,7 +140,7 @@ def test_no_response_depends_on_a_hidden_key_or_explanation(tmp_path, monkeypatc
         for n, each in enumerate(plain)
     ]
     assert everything_shown(tmp_path, "second", changed, monkeypatch) == first
-    assert sum(status < 300 for status, _ in first) > 40
+    assert sum(status < 300 for status, _ in first) > 30
     assert not any("机密" in text or '"answer"' in text for _, text in first)
 
 

@@ -28,7 +28,7 @@ def create(
         str,
         typer.Option(
             metavar="carry|drop|keep",
-            help="Questions of closed rounds: carry those not released, drop all, or keep all.",
+            help="Questions of earlier rounds: carry those not released, drop all, or keep all.",
         ),
     ] = "carry",
     as_json: Json = False,

@@ -75,7 +75,7 @@ def create_round(
     progress: Progress = SILENT,
     dice: random.Random | None = None,
 ) -> Round:
-    """A draft. `spent` says which questions of closed rounds it may ask again.
+    """A draft. `spent` says which questions of earlier rounds it may ask again.
 
     `carry` allows those whose keys were not released, `drop` none, and `keep` all.
     """
@@ -83,7 +83,8 @@ def create_round(
     rounds.require_free(name)
     if spent not in SPENT_CHOICES:
         raise unknown_name("--spent value", spent, SPENT_CHOICES)
-    used, released = (rounds.fingerprints(State.CLOSED, released=only) for only in (False, True))
+    used = rounds.fingerprints(State.OPEN, State.CLOSING, State.CLOSED)
+    released = rounds.fingerprints(State.CLOSED, released=True)
     sieve = _Sieve({"carry": released, "drop": used, "keep": set[str]()}[spent])
     try:
         syllabus = Syllabus(tasks, setup, progress, keep=sieve)

@@ -1,5 +1,6 @@
 """What all the requests to one server share."""
 
+import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -16,7 +17,7 @@ from keju.server.frozen import Frozen
 from keju.server.guard import Guard
 from keju.server.jobs import Jobs
 from keju.server.leaderboard import Row, leaderboard
-from keju.server.refusals import NotFoundError
+from keju.server.refusals import LimitError, NotFoundError
 from keju.server.rounds import Round, Rounds, State
 from keju.server.web.limits import Buckets, Limits
 from keju.store import Store
@@ -26,10 +27,13 @@ JSON_LINES = "application/x-ndjson"
 
 
 class Memo:
-    """Keeps the latest results, and works out one at a time, so that a crowd costs no more."""
+    """Keeps the latest results, and works out one at a time, so that a crowd costs no more.
 
-    def __init__(self, size: int) -> None:
-        self._size, self._lock = size, threading.RLock()
+    Callers beyond `queue` are turned away, since each would hold one of the server's threads.
+    """
+
+    def __init__(self, size: int, queue: int = sys.maxsize) -> None:
+        self._size, self._lock, self._queue = size, threading.RLock(), threading.Semaphore(queue)
         self._results: OrderedDict[Hashable, Any] = OrderedDict()
 
     def known(self, key: Hashable) -> Any:
@@ -39,13 +43,18 @@ class Memo:
         result: T | None = self.known(key)
         if result is not None:
             return result
-        with self._lock:
-            result = self.known(key)
-            if result is None:
-                result = self._results[key] = make()
-                if len(self._results) > self._size:
-                    self._results.popitem(last=False)
-            return result
+        if not self._queue.acquire(blocking=False):
+            raise LimitError("The server is busy. Try again soon.", "服务器正忙，请稍后再试。")
+        try:
+            with self._lock:
+                result = self.known(key)
+                if result is None:
+                    result = self._results[key] = make()
+                    if len(self._results) > self._size:
+                        self._results.popitem(last=False)
+                return result
+        finally:
+            self._queue.release()
 
 
 class Site:
@@ -54,7 +63,7 @@ class Site:
         self.jobs = Jobs(folder, guard, limits.jobs)
         self.reads, self.writes = Buckets(limits.rate), Buckets(max(1, limits.rate // 10))
         # Apart, so that a slow comparison or report never holds a leaderboard up.
-        self.boards, self.comparisons, self.reports = Memo(64), Memo(64), Memo(4)
+        self.boards, self.comparisons, self.reports = Memo(64), Memo(64, 4), Memo(4, 4)
         self._local = threading.local()
 
     @property
