@@ -213,7 +213,7 @@ def test_bart_with_berts_tokenizer_writes_chinese_without_spaces(desk):
     transformers.BartForConditionalGeneration(config).save_pretrained(desk / "bart")
     tokenizer.save_pretrained(desk / "bart")
     planted_bank(desk / "bank.jsonl", range(60))
-    effort = ("--learning-rate", 1e-2, "--epochs", 20, "--max-tokens", 12)
+    effort = ("--learning-rate", 1e-2, "--epochs", 30, "--max-tokens", 12)
     done = train("./bart", "--explain", "--prompt", "short.txt", *effort)
     assert json.loads((desk / "out/training.json").read_text("utf-8"))["method"] == "seq2seq"
     assert accuracy(done) >= 0.9

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from keju.analysis.judge_cases import Case, Docket, drawn
-from keju.banks.files import csv_rows, open_binary, text_lines
+from keju.banks.files import HEADER_SEARCH_ROWS, csv_rows, open_binary, text_lines
 from keju.banks.office import open_package
 from keju.banks.workbooks import xls_sheets, xlsx_sheets
 from keju.core.errors import InputError
@@ -15,7 +15,7 @@ from keju.store import Run, Store
 from keju.store.verdicts import Verdicts
 
 CODE, LABEL = "编号 code", "评级 label"
-_HEADER_ROWS = 30
+_WIDTHS = (14, 36, 24, 10, 50, 10, 50, 12, 44)
 Row = tuple[int, list[str]]
 
 
@@ -33,7 +33,10 @@ def export_sample(store: Store, run: Run, path: Path, size: int, seed: int) -> i
     if not cases:
         raise InputError(f"Run {run.id} has no text to label: every reply is empty.")
     header = [CODE, *cases[chosen[0]].material(), "待评内容 text", LABEL, "可填的评级 choices"]
-    return write_sheet(path, header, (_row(cases[position]) for position in chosen))
+    rubrics = dict.fromkeys(case.rubric for case in cases.values())
+    grades = [grade.title.zh for rubric in rubrics for grade in rubric.grades.values()]
+    rows = (_row(cases[position]) for position in chosen)
+    return write_sheet(path, header, rows, widths=_WIDTHS, choices={header.index(LABEL): grades})
 
 
 def import_labels(store: Store, run: Run, path: Path) -> tuple[int, int]:
@@ -90,7 +93,7 @@ def _entries(path: Path) -> Iterator[tuple[str, str, str]]:
                 is_remark = not word and sum(map(bool, map(str.strip, cells))) < 3
                 if (code or word) and not (is_remark and not code.lower().startswith("k")):
                     yield f"{place} {number}", code, word
-            elif count >= _HEADER_ROWS:
+            elif count >= HEADER_SEARCH_ROWS:
                 break
     if not found:
         raise InputError(
