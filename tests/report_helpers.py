@@ -46,11 +46,11 @@ def matching(page):
 
 
 def squeezed(page):
-    """The table headings that are so narrow that their words break into a column of letters."""
+    """The headings and answers that have too little width to be read."""
     return page.evaluate(
-        """[...document.querySelectorAll("th:not(.given)")]
-            .filter((th) => th.textContent.trim().length > 5 && th.offsetWidth)
-            .filter((th) => th.offsetWidth < 28).map((th) => th.textContent)"""
+        """[...document.querySelectorAll("th, .chip")]
+            .filter((each) => each.checkVisibility() && each.innerText.trim().length > 1)
+            .filter((each) => each.offsetWidth < 28).map((each) => each.innerText)"""
     )
 
 

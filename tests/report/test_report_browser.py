@@ -169,6 +169,19 @@ def test_a_sample_and_the_whole_share_their_rows(visitor, bank, server, tmp_path
     expect(page.locator("#full mark")).to_have_text([key_of(number)] * 2)
 
 
+def test_a_suspect_key_links_to_its_question(visitor, tmp_path):
+    questions = [numbered_question(n) for n in range(40)]
+    questions[5] |= {"id": "第 5+题", "answer": "A"}
+    bank = write_lines(tmp_path / "b.jsonl", questions)
+    replies = {each["id"]: f"答案：{key_of(n)}" for n, each in enumerate(questions)}
+    runs = [scored(bank, f"m{n}", replies | {f"q{n}": "不会"}) for n in range(4)]
+    keju("audit", "keys", *runs)
+    page = opened(visitor, written(tmp_path / "r.html", *runs))
+    page.locator("#audits a").first.click()
+    expect(page.locator("#address")).to_have_text("b.jsonl/第 5+题")
+    assert "5+题" not in written(tmp_path / "r.html", *runs, "--no-questions").read_text("utf-8")
+
+
 def test_a_wide_table_of_published_figures_stays_readable(visitor, tmp_path):
     copy = tmp_path / "copy.csv"
     copy.write_text('Question,Options,Answer,Explanation\n题,"A 甲\nB 乙",A,因为甲\n', "utf-8")

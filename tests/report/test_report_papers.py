@@ -59,7 +59,7 @@ def test_any_name_stays_text_in_latex():
     latex = as_latex([Table(Words("t", ""), ["h", "gap"], [[AWKWARD, "-1.5 [-3.0, 0.1]"]])], "en")
     assert (
         r"{[}a{]}\_b \& 5\% \#1 \$x\$ \{y\} \textbackslash{}input\{z\} "
-        r"\textasciitilde{}\textasciicircum{} \textless{}i\textgreater{}\textbar{}{*}"
+        r"\textasciitilde{}\textasciicircum{} \textless{}i\textgreater{}\textbar{}\allowbreak{}{*}"
         r" & $-$1.5 {[}$-$3.0, 0.1{]} \\"
     ) in latex
 

@@ -95,6 +95,8 @@ class Exam:
             for each in facet.slices:
                 if (facet.name, each.value) == (facet_name, value):
                     name, title = facet.title, each.title
+                    if facet.name == "kind":
+                        return Words(f"{title.en} questions", title.zh)
                     return Words(f"{name.en}: {title.en}", f"{name.zh}：{title.zh}")
         return Words(f"{facet_name}: {value}", f"{facet_name}：{value}")
 
@@ -156,6 +158,9 @@ class Report:
     @property
     def exams(self) -> list[Exam]:
         return [*(exam for suite in self.suites for exam in suite.exams), *self.alone]
+
+    def exam_of(self, audit: Audit) -> Exam | None:
+        return next((x for x in self.exams for e in x.entries if e.run.id in audit.runs), None)
 
     @property
     def entries(self) -> list[Entry]:

@@ -15,6 +15,7 @@ from keju.core.errors import InputError
 from keju.core.estimate import Estimate
 from keju.core.text import Words
 from keju.report.contents import AreaRow, Entry, Exam, Facet, Report, Slice, SuiteEntry, SuiteExam
+from keju.report.translations import translated
 from keju.report.vocabulary import KINDS, facet_title, same
 from keju.runner.result import SuiteResult
 from keju.runner.specs import metrics_of
@@ -54,7 +55,10 @@ class _Gatherer:
             models=list(self._places),
             suites=suites,
             alone=alone,
-            audits=self._store.audits.of(list(self._runs)),
+            audits=[
+                replace(audit, notes=[translated(n.en) if n.en == n.zh else n for n in audit.notes])
+                for audit in self._store.audits.of(list(self._runs))
+            ],
         )
 
     def _by_task(self, runs: Sequence[Run]) -> list[list[Run]]:

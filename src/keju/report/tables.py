@@ -138,7 +138,7 @@ def _suite_tables(suite: SuiteExam) -> Iterator[Table]:
     for exam in suite.exams:
         labels = zip(same(exam.name), *task_labels(suite, exam), strict=True)
         entries = (exam.entry_of(each.result) for each in suite.entries)
-        scores = (_cell(e and e.result.headline, exam.metric.is_share) for e in entries)
+        scores = (_cell(e.result.headline if e else None, exam.metric.is_share) for e in entries)
         name = Words(*map("; ".join, labels))
         rows.append([name, metric_title(exam.metric), f"{exam.n:,}", *scores])
     header: list[Cell] = [_TASK, Words("Metric", "指标"), "n", *names]

@@ -8,7 +8,8 @@ from keju.report.tables import Cell, Table
 from keju.report.vocabulary import in_language
 
 # A bracket alone is no link, and leaving it keeps intervals readable.
-_MARKDOWN = re.compile(r"[\\`*_<>|&~$#]|(?<=\])[(\[:]|^[-+]|(?<=\d)[.)](?=\s)")
+_MARKDOWN = re.compile(r"[\\`*_<>|&~$#]|(?<=\])[(\[:]|^[-+](?!\d)")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)](?: |$))")
 _LATEX = str.maketrans(
     {
         **{mark: "\\" + mark for mark in "&%$#_{}"},
@@ -19,20 +20,18 @@ _LATEX = str.maketrans(
         "^": r"\textasciicircum{}",
         "<": r"\textless{}",
         ">": r"\textgreater{}",
-        "|": r"\textbar{}",
+        "|": r"\textbar{}\allowbreak{}",
         "±": r"$\pm$",
         "−": "$-$",
         "–": "--",
         "·": r"$\cdot$",
     }
 )
-_LATEX_HEAD = (
-    "% Needs \\usepackage{booktabs}. For Chinese text, add \\usepackage{ctex} and use XeLaTeX.\n"
-)
+_LATEX_HEAD = "% Needs \\usepackage{booktabs,graphicx}. For Chinese, add \\usepackage{ctex} and use XeLaTeX.\n"
 
 
 def as_markdown(tables: Iterable[Table], language: str) -> str:
-    text = _writer(language, lambda plain: _MARKDOWN.sub(r"\\\g<0>", plain))
+    text = _writer(language, _in_markdown)
     blocks = []
     for table in tables:
         rule = ["---" if at < table.labels else "--:" for at in range(len(table.header))]
@@ -51,13 +50,19 @@ def as_latex(tables: Iterable[Table], language: str) -> str:
         notes = r"\par ".join(map(text, table.notes))
         lines = [
             *(r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{text(table.title)}}}"),
+            # Shrinks a table that is wider than the page, and leaves any other as it is.
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             *(rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows),
-            *(r"\bottomrule", r"\end{tabular}"),
+            *(r"\bottomrule", r"\end{tabular}}"),
             *[rf"\par\smallskip{{\footnotesize\raggedright {notes}\par}}"] * bool(notes),
             "\\end{table}\n",
         ]
         blocks.append("\n".join(lines))
     return "\n".join(blocks)
+
+
+def _in_markdown(plain: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", plain))
 
 
 def _in_latex(plain: str) -> str:

@@ -54,8 +54,8 @@ def question_table(store: Store, report: Report) -> QuestionTable:
             while batch := list(islice(questions, _BUNDLE)):
                 for offset, sittings in enumerate(batch):
                     question = sittings[0].question
-                    same = (place, question.id, question.text, _key(question))
-                    same += tuple(question.options.items())
+                    texts = (question.context, question.text, *question.options.items())
+                    same = (place, question.id, _key(question), *texts)
                     if same not in rows:
                         rows[same] = _row(place, exam, question, namesakes)
                     rows[same]["details"].append((len(table.bundles), offset))
