@@ -27,7 +27,7 @@ _LATEX = str.maketrans(
         "·": r"$\cdot$",
     }
 )
-_LATEX_HEAD = "% Needs \\usepackage{booktabs,graphicx}. For Chinese, add \\usepackage{ctex} and use XeLaTeX.\n"
+_LATEX_HEAD = "% Needs the packages booktabs and graphicx; for Chinese, ctex too, with XeLaTeX.\n"
 
 
 def as_markdown(tables: Iterable[Table], language: str) -> str:

@@ -33,7 +33,7 @@ async function questionInFull(index, row) {
     make("ul.options", options),
     make("p.text", make("b", say("Key: ", "标准答案：")), answerText(key) || say("none", "无")),
     explanation && make("p.text", make("b", say("Explanation: ", "参考解析：")), explanation),
-    shared && promptOf(all[0][1], all.length === 1),
+    shared && promptOf(all[0][1]),
     all.map(([model, asking]) => askingOf(index, model, asking, !shared)),
   );
 }
@@ -42,7 +42,7 @@ function folded(kind, title, open, ...content) {
   return Object.assign(make(`details.${kind}`, make("summary", title), content), { open });
 }
 
-function promptOf({ messages, passages }, open) {
+function promptOf({ messages, passages }) {
   if (!messages) {
     return make("p.note", say("No prompt is stored with this reply.", "没有随回答保存提示词。"));
   }
@@ -53,8 +53,8 @@ function promptOf({ messages, passages }, open) {
   const count = passages?.length;
   const found = say(`Retrieved passages (${count})`, `检索到的资料（${count} 段）`);
   return [
-    folded("prompt", say("The exact prompt", "完整提示词"), open, ...texts),
-    count && folded("passages", found, open, ...passages.map((text) => make("pre", text))),
+    folded("prompt", say("The exact prompt", "完整提示词"), true, ...texts),
+    count && folded("passages", found, false, ...passages.map((text) => make("pre", text))),
   ];
 }
 
@@ -72,7 +72,7 @@ function askingOf(index, model, asking, withPrompt) {
   return make(
     "article.asking",
     heading,
-    withPrompt && promptOf(asking, false),
+    withPrompt && promptOf(asking),
     reasoning && folded("reasoning", say("Reasoning", "思考过程"), true, make("pre", reasoning)),
     (before || read || after) && make("pre.reply", before, read && make("mark", read), after),
     detail && make("p.notice.warn.text", detail),
