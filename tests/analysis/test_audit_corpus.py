@@ -90,6 +90,13 @@ def test_a_stem_alone_and_a_light_edit(search):
     ]
 
 
+def test_another_stem_with_the_same_options(search):
+    (question,) = random_questions(1, 3, stem=9, option=10)
+    corpus = as_printed(question | {"question": "另一道题"})
+    (match,) = search(corpus, questions=[question]).json["matches"]
+    assert (match["part"], match["coverage"]) == ("options", 40 / 49)
+
+
 def test_stock_phrases_and_short_questions(search):
     opening = (
         "请你运用所学的知识，从给出的四个选项中选出一个正确的答案，并严格按照规定的格式作答。" * 3

@@ -45,7 +45,7 @@ def test_a_vote_is_an_ordinary_run(bank, tmp_path):
         assert [audit.kind for audit in store.audits.of([run])] == ["vote"]
     keju("report", run, "-o", tmp_path / "report.html")
     assert "jury" in (tmp_path / "report.html").read_text("utf-8")
-    keju("delete", ids[0], "--yes")
+    keju("delete", ids[0])
     assert accuracy(keju("show", run, "--json")) == 39 / 40
 
 

@@ -65,7 +65,7 @@ def _audit(paper: Paper, index: OverlapIndex, corpus: Corpus, names: Sequence[st
     for question in paper:
         if question.id not in too_short:
             overlap.add(question.id in found_ids, question.cluster)
-    rate, stems = overlap.estimate(), sum(match.part == "stem" for match in matches)
+    rate, partial = overlap.estimate(), sum(match.part != "whole" for match in matches)
     verdict = Words(
         f"None of the {counted(rate.n, 'question')} is in the corpus "
         f"({index.characters:,} characters).",
@@ -76,10 +76,10 @@ def _audit(paper: Paper, index: OverlapIndex, corpus: Corpus, names: Sequence[st
             Words(
                 f"The corpus holds {len(matches):,} of {counted(rate.n, 'question')} "
                 f"({share(rate.value)})"
-                + f", {stems:,} of them by the stem only" * (stems > 0)
+                + f", {partial:,} of them only by the stem or the options" * (partial > 0)
                 + ".",
                 f"{rate.n:,} 道题中有 {len(matches):,} 道（{share(rate.value)}）出现在语料中"
-                + f"，其中 {stems:,} 道只有题干" * (stems > 0)
+                + f"，其中 {partial:,} 道只有题干或选项" * (partial > 0)
                 + "。",
             ),
             Words(

@@ -24,6 +24,7 @@ from keju.runner.examine import Examination
 from keju.runner.paper import Paper
 from keju.runner.plan import plan_for
 from keju.runner.scoring import marked_questions, score_run
+from keju.runner.second_reader import open_reader_model
 from keju.store import Audit, Measure, Run, Store
 
 SHUFFLE, GUESS, ORDER = TESTS = ("shuffle", "guess", "order")
@@ -106,7 +107,8 @@ async def audit_models(
     store: Store, trial: LeakTrial, progress: Progress, in_corpus: Collection[str] = ()
 ) -> list[Audit]:
     """`in_corpus` has the ids of questions found in a corpus, to score the model without them."""
-    budget = Examination([], trial.models, trial.setup).budget(trial.models)
+    paid = [*trial.models, *filter(None, [open_reader_model(trial.setup)])]
+    budget = Examination([], trial.models, trial.setup).budget(paid)
     findings = {model.card.name: _Findings() for model in trial.models}
     if trial.shuffling:
         for row in await sit(store, trial.shuffling, progress, budget):

@@ -19,6 +19,7 @@ Mask = NDArray[np.bool_]
 
 GRAM, FLAG_AT = 13, 0.7
 _SHORTEST, _SHORTEST_STEM, _STEM_FLAG_AT = 8, 20, 0.9
+_HALF = 0.5
 _STOCK_COPIES, _STOCK_SHARE = 5, 0.01
 _STOCK = re.compile(
     r"(?:下列|以下|下面|下述)(?:各项|选项|哪一?[项个种些]|说法|叙述|表述|描述|中)*"
@@ -35,7 +36,7 @@ _UNSEEN = 0xFFFFFFFF
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """`coverage` is of the stem and options or, where `part` is "stem", of the stem alone."""
+    """`part` is "whole", "options" or "stem"; for the last, `coverage` is of the stem alone."""
 
     id: str
     coverage: float
@@ -145,7 +146,7 @@ class OverlapIndex:
     def matches(self) -> list[Match]:
         """The questions that the corpus holds, the most wholly first."""
         found = filter(None, map(self._match, self._texts))
-        return sorted(found, key=lambda match: (match.part == "stem", -match.coverage))
+        return sorted(found, key=lambda match: (match.part != "whole", -match.coverage))
 
     def _text(self, question: Question) -> _Text | None:
         options: Sequence[str] = (
@@ -174,7 +175,9 @@ class OverlapIndex:
         if seen.all():
             coverage, part = 1.0, "whole"
         elif own.sum() >= _SHORTEST and covered[own].mean() >= FLAG_AT:
-            coverage, part = float(covered[own].mean()), "whole"
+            # Exams often put several stems to one list of options.
+            has_stem = len(own_stem) == 0 or own_stem.mean() >= _HALF
+            coverage, part = float(covered[own].mean()), "whole" if has_stem else "options"
         elif len(own_stem) >= _SHORTEST_STEM and own_stem.mean() >= _STEM_FLAG_AT:
             coverage, part = float(own_stem.mean()), "stem"
         else:

@@ -139,29 +139,31 @@ def _verdict(comparison: Comparison) -> Words:
         f"{counted(n, 'question')} cannot tell {best.label} from {names.en}.",
         f"{n:,} 道题无法区分 {best.label} 与 {names.zh}。",
     )
-    rest = Words(f"It is better than the other {beaten}.", f"它优于其余 {beaten} 个。")
+    rest = Words(
+        f"{best.label} is better than the other {beaten}.", f"{best.label} 优于其余 {beaten} 个。"
+    )
     if beaten == 1:
         (loser,) = (other.label for other in others if other not in tied)
-        rest = Words(f"It is better than {loser}.", f"它优于 {loser}。")
-    closest = _tie(pairs[tied[0].id], tied[0].label, comparison.is_share)
+        rest = Words(f"{best.label} is better than {loser}.", f"{best.label} 优于 {loser}。")
+    closest = _tie(pairs[tied[0].id], best.label, tied[0].label, comparison.is_share)
     return joined(tie, rest if beaten else None, closest)
 
 
-def _tie(pair: Pair, rival: str, is_share: bool) -> Words:
+def _tie(pair: Pair, leader: str, rival: str, is_share: bool) -> Words:
     if not pair.questions_needed:
         widest = points(max(abs(pair.low or 0), abs(pair.high or 0)), is_share)
         if pair.low is None:
-            return Words(f"It scores the same as {rival}.", f"它与 {rival} 得分相同。")
+            return Words(f"{leader} scores the same as {rival}.", f"{leader} 与 {rival} 得分相同。")
         return Words(
-            f"It scores the same as {rival}; the true gap could still be {widest}"
+            f"{leader} scores the same as {rival}; the true gap could still be {widest}"
             f"{' points' * is_share} either way.",
-            f"它与 {rival} 得分相同，真实差距仍可能达到 ±{widest}{' 分' * is_share}。",
+            f"{leader} 与 {rival} 得分相同，真实差距仍可能达到 ±{widest}{' 分' * is_share}。",
         )
     gap, needed = gap_of(pair.gap, pair.p_adjusted, is_share), about(pair.questions_needed)
     return Words(
-        f"Its lead over {rival} is {gap.en}. "
+        f"{leader} is ahead of {rival} by {gap.en}. "
         f"About {needed} questions would settle a gap of that size.",
-        f"它领先 {rival} {gap.zh}；要确认这样大小的差距，约需 {needed} 道题。",
+        f"{leader} 领先 {rival} {gap.zh}；要确认这样大小的差距，约需 {needed} 道题。",
     )
 
 

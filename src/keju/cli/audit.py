@@ -1,6 +1,6 @@
 import re
 import shlex
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from keju.runner.examine import Examination
     from keju.store import Audit, Store
 
+Asking = Coroutine[Any, Any, list["Audit"]]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the job's size; send nothing.")]
 _NOT_FOR_AUDITS = ("pass_mark", "stand_ins")
 
@@ -31,15 +32,10 @@ def order(
     """
     from keju.analysis.order import audit_order, order_examination
     from keju.report.progress import progress_on_stderr
-    from keju.store import Store
 
     progress = progress_on_stderr()
     examination = order_examination(task, models, setup, progress)
-    with Store() as store:
-        if dry_run:
-            _forecast(examination, store, as_json)
-        else:
-            _present(_asked(audit_order(store, examination, progress)), as_json)
+    _hold(examination, lambda store: audit_order(store, examination, progress), dry_run, as_json)
 
 
 @with_setup(without=(*_NOT_FOR_AUDITS, "prompt"))
@@ -68,15 +64,10 @@ def prompts(
     """
     from keju.analysis.wordings import audit_prompts, prompt_trial
     from keju.report.progress import progress_on_stderr
-    from keju.store import Store
 
     progress = progress_on_stderr()
     trial = prompt_trial(task, models, wordings or [], setup, progress, only)
-    with Store() as store:
-        if dry_run:
-            _forecast(trial.examination, store, as_json)
-        else:
-            _present(_asked(audit_prompts(store, trial, progress)), as_json)
+    _hold(trial.examination, lambda store: audit_prompts(store, trial, progress), dry_run, as_json)
 
 
 @with_setup(without=(*_NOT_FOR_AUDITS, "shuffle_options", "fresh"))
@@ -190,7 +181,19 @@ def keys(
         complain(f"For a sheet that an expert can review:  {command} -o review.xlsx")
 
 
-def _asked(work: Coroutine[Any, Any, list["Audit"]]) -> list["Audit"]:
+def _hold(
+    examination: "Examination", audit: Callable[["Store"], Asking], dry_run: bool, as_json: bool
+) -> None:
+    from keju.store import Store
+
+    with Store() as store:
+        if dry_run:
+            _forecast(examination, store, as_json)
+        else:
+            _present(_asked(audit(store)), as_json)
+
+
+def _asked(work: Asking) -> list["Audit"]:
     from keju.analysis.asking import StoppedError
     from keju.core.blocking import run_blocking
     from keju.runner.budget import BudgetSpentError
