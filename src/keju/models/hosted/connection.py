@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import aiohttp
+from multidict import CIMultiDict
 from yarl import URL
 
 from keju.core.exchange import Reply, Stop
@@ -53,7 +54,7 @@ class Connection:
         self._timeout = timeout or DEFAULT_TIMEOUT
         self._connector = connector
         self._session: aiohttp.ClientSession | None = None
-        self._headers: dict[str, str] = {}
+        self._headers: CIMultiDict[str] = CIMultiDict()
         self._proxy: URL | None = None
 
     async def send(self, body: bytes, max_characters: int) -> Reply | Fault:
@@ -79,11 +80,11 @@ class Connection:
             await session.close()
 
     def _open(self) -> aiohttp.ClientSession:
-        self._headers = {
-            "Content-Type": "application/json",
-            "User-Agent": f"keju/{__version__}",
-            **self._protocol.headers(self.key.checked(self._provider.needs_key)),
-        }
+        # aiohttp would convert a plain dict again for each request.
+        self._headers = CIMultiDict(
+            {"Content-Type": "application/json", "User-Agent": f"keju/{__version__}"}
+            | self._protocol.headers(self.key.checked(self._provider.needs_key))
+        )
         if self.address.basic_auth:
             self._headers["Authorization"] = self.address.basic_auth
         self._proxy = None if self._connector else proxy_for(self.address.url)

@@ -66,7 +66,8 @@ async def _read_events(
         end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
         if end:
             if _add_lines((bytes(unfinished) + chunk[:end]).splitlines(), event, said):
-                await _await_end(content)
+                if not content.is_eof():
+                    await _await_end(content)
                 return
             unfinished.clear()
         unfinished += chunk[end:]
@@ -79,7 +80,7 @@ async def _read_events(
 
 def _add_lines(lines: list[bytes], event: list[bytes], said: Transcript) -> bool:
     """Whether the stream is done. `event` carries the lines of JSON that is not yet whole."""
-    for line in lines:
+    for line in filter(None, lines):
         if not line.startswith((b"data:", b"{")):
             continue
         data = line.removeprefix(b"data:").strip()
@@ -101,7 +102,6 @@ def _add_lines(lines: list[bytes], event: list[bytes], said: Transcript) -> bool
 
 async def _await_end(content: StreamReader) -> None:
     """A connection is reused only once its body has ended, but some servers never end it."""
-    if not content.is_eof():
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(0.5):
-                await content.readany()
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(0.5):
+            await content.readany()
