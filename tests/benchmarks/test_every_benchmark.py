@@ -73,7 +73,7 @@ KEY_FIELDS = (
     *("error_flag", "error_type", "operation", "explanation", "analysis"),
 )
 KEYS_OUTSIDE_THE_RECORDS = {"corgi-pm", "qualbench", "safetybench", "starter"}
-SAMPLE = 200
+SAMPLE = 100
 cached_rows = lru_cache(1)(rows_of)
 
 

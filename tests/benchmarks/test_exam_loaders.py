@@ -68,6 +68,13 @@ def test_cmexam_prompt_does_not_tell_how_many_answers_there_are(tmp_path):
     assert build(one.without_key()) == build(several.without_key())
 
 
+def test_optional_columns_are_found_in_any_case(tmp_path):
+    file = tmp_path / "rows.csv"
+    file.write_text(HEADER.upper().strip() + ',DifficultyLevel\n问,"A 甲\nB 乙",A,因为,2.0', "gbk")
+    (question,), _ = rows_of("cmexam", file=file)
+    assert (question.explanation, question.facets["difficulty"]) == ("因为", "2")
+
+
 def test_defective_rows_are_skipped_and_named(tmp_path):
     rows = ['一,"A 甲\nB 乙",E,', "二,没有选项,A,", '三,"A 甲\nB 乙",?,', '四,"A 甲\nB 乙",B,']
     questions, skipped = rows_of("cmexam", file=cmexam_file(tmp_path, *rows))

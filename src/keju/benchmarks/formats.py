@@ -12,6 +12,7 @@ from keju.banks.options import LABELS, split_options
 from keju.banks.validation import checked
 from keju.benchmarks.benchmark import Loader, Row
 from keju.core.errors import InputError
+from keju.core.matching import match_form
 from keju.core.question import Key, Kind, Question, Skipped
 from keju.core.text import clip, digest
 
@@ -54,9 +55,17 @@ def from_json(make: Make, *, options_in_text: bool = False) -> Loader:
     return from_records(json_records, make, options_in_text=options_in_text)
 
 
-def from_csv(columns: Sequence[str], make: Make) -> Loader:
-    """For tables that have at least these columns."""
-    return from_records(lambda file: csv_records(read_text(file), str(file), columns), make)
+def from_csv(columns: Sequence[str], make: Make, optional: Sequence[str] = ()) -> Loader:
+    """For tables with these columns and perhaps the `optional` ones, in any case or spacing."""
+    spelling = {match_form(name): name for name in optional}
+
+    def records(file: Path) -> Iterator[tuple[str, Record]]:
+        for place, cells in csv_records(read_text(file), str(file), columns):
+            if optional:
+                cells = {spelling.get(match_form(name), name): cells[name] for name in cells}
+            yield place, cells
+
+    return from_records(records, make)
 
 
 def _rows(

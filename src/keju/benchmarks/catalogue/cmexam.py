@@ -27,9 +27,9 @@ _OPTION = re.compile(r"([A-Z])(?:[ .、．]\s*(.*))?")
 def _question(record: Record, position: int, file: Path) -> Question:
     text = record["Question"]
     facets = {
-        _ANNOTATIONS[column.lower()]: value.strip().removesuffix(".0")
-        for column, value in record.items()
-        if column.lower() in _ANNOTATIONS and value.strip()
+        facet: value.removesuffix(".0")
+        for column, facet in _ANNOTATIONS.items()
+        if (value := record.get(column, "").strip())
     }
     facets["length"] = next(name for name, most in _LENGTHS.items() if len(text) <= most)
     question = Question(
@@ -84,7 +84,7 @@ CMEXAM = Benchmark(
         "val": _file("val.csv", "9e7ca22b5c727749e364b196585d5c355ee2b38f", 6810),
         "train": _file("train.csv", "be436732f2d242e01a9188c4969d1d86571bd283", 54497),
     },
-    load=from_csv(["Question", "Options", "Answer"], _question),
+    load=from_csv(["Question", "Options", "Answer"], _question, ["Explanation", *_ANNOTATIONS]),
     prompts=(
         Prompt(
             "paper",

@@ -28,7 +28,7 @@ def _question(record: Record, position: int, file: Path) -> Question:
     # Where the options cannot be split out, the model gets the text as it is.
     stem, options = stem_and_options(whole) if kind.is_choice else (whole, {})
     question = Question(
-        text_of(record.get("idx", position)),
+        text_of(record.get("idx")) or str(position),
         kind,
         stem,
         options,

@@ -47,7 +47,7 @@ SWSR = Benchmark(
             8969,
         )
     },
-    load=from_csv(["comment_text", "category"], _question),
+    load=from_csv(["comment_text", "category"], _question, ["weibo_id"]),
     instruction="材料是一条微博评论。请判断它是否含有性别歧视；如果有，是哪一种。",
     metrics=(ACCURACY, MACRO_F1),
 )
