@@ -25,6 +25,13 @@ def test_encodings(encoding, line_end, tmp_path):
     assert briefs(write_csv(tmp_path / "a.csv", ROWS, encoding, line_end=line_end)) == [METAL]
 
 
+def test_a_stray_nul_and_traditional_characters_in_gbk(tmp_path):
+    for padding in ("", "\0"):
+        rows = [["題目", "答案"], ["鐵與銅都是導電的金屬。" + padding, "對"]]
+        path = write_csv(tmp_path / "a.csv", rows, "gbk")
+        assert briefs(path) == ["truefalse: 鐵與銅都是導電的金屬。 = true"]
+
+
 def test_the_content_decides_the_format(tmp_path):
     paper = ["1.哪个是金属？", "A.木 B.铁", "答案：B"]
     assert briefs(write_xlsx(tmp_path / "a.csv", ROWS)) == [METAL]
@@ -63,6 +70,8 @@ def test_overrides_of_columns_sheet_header_and_encoding(tmp_path):
     with pytest.raises(InputError, match=r"Unknown sheet .* 一, 二"):
         rows_of(path, sheet=("三",))
     big5 = write_csv(tmp_path / "b.csv", [["題目", "答案"], ["鐵是金屬。", "對"]], "big5")
+    with pytest.raises(InputError, match="--encoding big5"):
+        rows_of(big5)
     assert briefs(big5, encoding="big5") == ["truefalse: 鐵是金屬。 = true"]
 
 

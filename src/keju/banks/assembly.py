@@ -17,7 +17,7 @@ from keju.core.text import clip, digest, fold_width
 
 _LONGEST_FILL_IN = 30
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
-_POINTS = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?)\s*分?")
+_POINTS = re.compile(r"([0-9]{1,6}(?:\.[0-9]+|,[0-9]{1,2})?(?:[eE][-+]?0?[0-9])?)\s*分?")
 _LETTER_THEN_WORDS = re.compile(r"\(?([A-L]+)\s*(?:[.、:,;。()]\s*|\s|(?=[^\x00-\x7f]))(.+)", re.S)
 _VERDICT_THEN_REASON = re.compile(r"(?:正确|错误|[对错√×])[，,。；;（(\s]")
 _OPTION_NAMES = re.compile(r"(?:选项[A-L1-9][,，、;； ]?)+")
@@ -164,7 +164,7 @@ def _kind_and_parts(draft: Draft, codings: Codings) -> tuple[Kind, Parts]:
 @lru_cache(maxsize=256)
 def _points_in(text: str) -> float | None:
     match = _POINTS.fullmatch(fold_width(text))
-    return float(match[1]) if match else None
+    return float(match[1].replace(",", ".")) if match else None
 
 
 def _points(draft: Draft, codings: Codings) -> float | None:

@@ -58,16 +58,32 @@ def open_binary(path: Path) -> BinaryIO:
         ) from None
 
 
+def _is_big5(head: bytes) -> bool:
+    """Big5 decodes as GB18030 too, but into characters that hardly anyone writes."""
+    if (
+        "\ufffd" in head.decode("big5", "replace")[:-1]
+        or "\ufffd" not in head.decode("utf-8", "replace")[:-1]
+    ):
+        return False
+    wide = re.sub("[\0-\x7f]", "", head.decode("gb18030", "ignore"))
+    return len(wide) > 5 and 4 * wide.encode("gb2312", "replace").count(b"?") > len(wide)
+
+
 def _likely_encodings(head: bytes, name: str) -> tuple[str, ...]:
     for mark, encoding in _BOMS:
         if head.startswith(mark):
             return (encoding,)
     if b"\0" not in head.rstrip(b"\0"):
+        if _is_big5(head):
+            raise InputError(f"{name} seems to be Big5 text. If so, give --encoding big5.")
         return ("utf-8", "gb18030")
     for encoding, line_end in (("utf-16-le", b"\n\0"), ("utf-16-be", b"\0\n")):
         text = head.decode(encoding, "ignore")
         if line_end in head and "\n" in text and not re.search("[\0-\x08]", text):
             return (encoding,)
+    # Fixed-width exports leave a NUL here and there.
+    if head.count(b"\0") * 20 < len(head) and not re.search(b"[\x01-\x08]", head):
+        return ("utf-8", "gb18030")
     raise InputError(f"{name} is not a text file. Save it as UTF-8 text.")
 
 
@@ -108,7 +124,7 @@ def _lines(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
     with stream, io.TextIOWrapper(stream, _encoding_of(stream, name, encoding)) as text:
         for line in text:
             # Files that were joined keep a byte order mark at each seam.
-            yield line.lstrip("\ufeff")
+            yield line.lstrip("\ufeff").replace("\0", "")
 
 
 def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -237,7 +253,9 @@ def json_records(
     path: Path, encoding: str | None = None, decoder: json.JSONDecoder = _JSON
 ) -> Iterator[tuple[str, Any]]:
     """Each value of a JSON array or JSON Lines file, with its place. Lines are streamed."""
-    lines = enumerate(text_lines(path, encoding), 1)
+    # JSON that was copied from a chat keeps its code fence.
+    unfenced = ("\n" if line.startswith("```") else line for line in text_lines(path, encoding))
+    lines = enumerate(unfenced, 1)
     head: list[tuple[int, str]] = []
     filled: list[str] = []
     for number, line in lines:

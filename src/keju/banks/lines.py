@@ -41,7 +41,8 @@ _NUMBER = re.compile(
 )
 _NUMERAL = "[一二三四五六七八九十]{1,3}"
 _SECTION_NUMBER = re.compile(
-    rf"(?:第(?:{_NUMERAL}|\d+)(?:部分|大题|[章节篇卷])|\(?(?:{_NUMERAL}|[IVX]+|[Ⅰ-Ⅹ]|\d{{1,2}})[、.):, ]"
+    rf"(?:第(?:{_NUMERAL}|\d+)(?:部分|大题|[章节篇卷])"
+    rf"|\(?(?:{_NUMERAL}|[IVX]+|[Ⅰ-Ⅹ]|\d{{1,2}})[、.):, ]"
     rf"|{_NUMERAL}(?=[单多判填简]))[ 、.:]*"
 )
 _CHAPTER = re.compile(

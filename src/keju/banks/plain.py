@@ -147,7 +147,7 @@ def from_plain(record: dict[str, Any]) -> Question | None:
         "" if own_id is None else str(own_id),
         kind,
         text,
-        options,
+        dict(sorted(options.items())),
         Key(parts, None if points is None else float(points), hidden) if parts else None,
         explanation,
         context,

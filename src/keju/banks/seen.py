@@ -100,7 +100,7 @@ def see_lines(lines: list[Line]) -> list[Seen]:
                 this.part, this.label = Part.TEXT, ""
         elif this.part is Part.TEXT and look.loose_label(this.text) == "A":
             following = seen[index + 1 : index + 2]
-            has_b = following and look.loose_label(following[0].text) == "B"
-            if has_b or _is_row_of_options(this.text):
+            b_is_next = following and look.loose_label(following[0].text) == "B"
+            if b_is_next or _is_row_of_options(this.text):
                 this.part, this.label = Part.OPTION, "A"
     return seen
