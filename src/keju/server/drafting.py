@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
@@ -29,7 +30,7 @@ DEFAULT_CAP = 10
 SPENT_CHOICES = ("carry", "drop", "keep")
 _FEW_QUESTIONS = 200
 _FREE_LICENCE = re.compile(r"(Apache|MIT|BSD|CC0|CC BY(-SA)? )")
-_RESTRICTED = re.compile("research|academic|commercial", re.I)
+_RESTRICTED = re.compile("research|academic|commercial|-NC|none stated", re.I)
 
 
 @dataclass
@@ -128,7 +129,7 @@ def create_round(
     return round_
 
 
-def is_restricted(benchmark: Benchmark) -> bool:
+def _is_restricted(benchmark: Benchmark) -> bool:
     """Whether its terms fall short of letting anyone pass the questions on."""
     if not benchmark.licence:
         return False
@@ -141,8 +142,9 @@ def _frozen(number: int, plan: Plan, syllabus: Syllabus, setup: Setup) -> RoundT
     members = (each.members[task.name] for each in syllabus.lineups if task.name in each.members)
     member = next(members, Member(task.name, task.benchmark.area or notes.OWN_AREA, True))
     spec = paper_spec(plan.paper, setup, model="", identity={}, method=plan.method)
-    # A bank's warnings may quote its rows, and runs show theirs to whoever reads the report.
-    spec = replace(spec, warnings=())
+    # Anyone may read a run's warnings, and all but the split's own note may tell of keys.
+    note = task.benchmark.splits[spec.split].note if spec.official else ""
+    spec = replace(spec, warnings=[note] if note else [])
     return RoundTask(number, spec, member.area, member.in_mean, member.stands_in_for)
 
 
@@ -193,13 +195,14 @@ def _require_two_halves(placed: Sequence[Placed], halves: list[bool], counts: li
 
 def _warnings(plans: Sequence[Plan], scored: int, carried_over: int) -> Iterator[Words]:
     benchmarks = {plan.paper.task.benchmark.name: plan.paper.task.benchmark for plan in plans}
-    for each in filter(is_restricted, benchmarks.values()):
-        terms = f"{each.licence}. {each.terms}".strip()
+    if restricted := [each for each in benchmarks.values() if _is_restricted(each)]:
+        terms = "; ".join(
+            f"{each.name} ({each.licence}. {each.terms}".strip(". ") + ")" for each in restricted
+        )
         yield Words(
-            f"{each.name} is not free to pass on, or is for research only, and this round would "
-            f"serve its questions to every team. Check that you may. Its licence: {terms}",
-            f"{each.name} 仅限研究使用或不允许自由分发，而本轮会把它的题目发给每支队伍。"
-            f"请确认你有权这样做。其许可为：{terms}",
+            "This round would serve every team data that is for research only, or is not free "
+            f"to pass on. Check that you may: {terms}.",
+            f"本轮会把仅限研究使用或不允许自由分发的数据发给每支队伍，请确认你有权这样做：{terms}。",
         )
     if carried_over:
         yield Words(
@@ -212,6 +215,10 @@ def _warnings(plans: Sequence[Plan], scored: int, carried_over: int) -> Iterator
             f"Each half has only about {scored // 2} questions, so few models will be told apart.",
             f"每一半只有约 {scored // 2} 道题，多数模型之间将难分高下。",
         )
+    concerned: dict[str, list[str]] = defaultdict(list)
     for paper in (plan.paper for plan in plans):
-        found = [*paper.warnings, paper.skipped_note(), *summarise(find_faults(paper))]
-        yield from (same(f"{paper.task.name}: {text}") for text in found if text)
+        for text in filter(
+            None, [*paper.warnings, paper.skipped_note(), *summarise(find_faults(paper))]
+        ):
+            concerned[text].append(paper.task.name)
+    yield from (same(f"{', '.join(names)}: {text}") for text, names in concerned.items())

@@ -10,6 +10,7 @@ from keju.runner.syllabus import Lineup
 from keju.server.rounds import RoundTask
 
 OWN_AREA = "own"
+_BENCHMARKS_NAMED = 5
 _AREAS = {
     OWN_AREA: Words("The organiser's questions", "主办方题库"),
     "qualification": Words("Qualification exams", "职业资格考试"),
@@ -26,10 +27,13 @@ def for_everyone(
     tasks: Sequence[RoundTask], lineups: Sequence[Lineup], released: int
 ) -> Iterator[Words]:
     public = [task.spec for task in tasks if task.keys_are_public]
-    if names := _listed([spec.benchmark for spec in public]):
+    if count := len({spec.benchmark for spec in public}):
+        which = same(_listed([spec.benchmark for spec in public]))
+        if count > _BENCHMARKS_NAMED:
+            which = Words(f"{count} of this round's benchmarks", f"本轮的 {count} 个评测集")
         yield Words(
-            f"The keys of {names} are public, so a team could look them up or train on them.",
-            f"{names} 的答案本就公开，参评队伍有可能查到答案或用于训练。",
+            f"The keys of {which.en} are public, so a team could look them up or train on them.",
+            f"{which.zh}：答案本就公开，参评队伍有可能查到答案或用于训练。",
         )
     if released:
         yield Words(
@@ -44,10 +48,10 @@ def for_everyone(
     if names := _listed([task.spec.task for task in tasks if task.stands_in_for]):
         yield Words(f"Stand-ins for other tasks: {names}.", f"以下任务是替代任务：{names}。")
     for lineup in lineups:
-        if count := len(lineup.missing):
+        if names := _listed([gap["task"] for gap in lineup.missing]):
             yield Words(
-                f"This round lacks {counted(count, 'task')} of {lineup.suite.name}.",
-                f"本轮缺少 {lineup.suite.name} 的 {count} 项任务。",
+                f"Tasks of {lineup.suite.name} that this round lacks: {names}.",
+                f"本轮缺少 {lineup.suite.name} 的以下任务：{names}。",
             )
 
 

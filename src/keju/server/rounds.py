@@ -133,6 +133,7 @@ class Round:
                     "reader": task.spec.method["reader"],
                     "keys_are_public": task.keys_are_public,
                     "terms": task.spec.terms,
+                    "note": " ".join(task.spec.warnings),
                 }
                 for task in self.tasks
             ],
@@ -148,6 +149,11 @@ class Rounds:
         """The latest to open comes first."""
         order = "ORDER BY opened_at DESC NULLS FIRST, number DESC"
         return self._select(f"WHERE ? OR state != 'draft' {order}", drafts)
+
+    def names(self) -> list[str]:
+        """Those of the rounds that have opened, the latest first."""
+        sql = "SELECT name FROM rounds WHERE state != 'draft' ORDER BY opened_at DESC"
+        return [name for (name,) in self._database.rows(sql)]
 
     def named(self, name: str, *, drafts: bool = False) -> Round:
         for found in self._select("WHERE name = ?", encodable(name)):

@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 from fastapi import Form, Query, Response, UploadFile
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from keju.core.text import json_line
@@ -57,8 +56,7 @@ async def leaderboard(
         return json_line({**head, "notes": round_.to_json()["notes"], "entries": [*rows]}).encode()
 
     key = "json", round_.number, round_.revision, size, weights
-    body = site.boards.known(key) or await run_in_threadpool(site.boards.get, key, document)
-    return Response(body, media_type="application/json")
+    return Response(await site.boards.get_in_thread(key, document), media_type="application/json")
 
 
 @anyone.get("/rounds", response_model=list[schemas.Round])

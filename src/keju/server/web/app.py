@@ -89,6 +89,9 @@ def serve(
         raise InputError(f"Another `keju serve` is using {site.folder}. Stop that one first.")
     config = uvicorn.Config(
         create_app(site),
+        # The other parser, if it happens to be installed, sets no limit on a request's headers.
+        http="h11",
+        ws="none",
         log_level="warning",
         access_log=False,
         server_header=False,

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
 from keju.analysis import compare
@@ -29,14 +30,16 @@ EntryNumber = Annotated[int, Query(ge=1, lt=2**53)]
 
 
 @pages.get("/")
-def home(visit: Visiting) -> Response:
-    if rounds := visit.site.rounds.all():
-        return board(visit, rounds[0].name)
-    return local_runs(visit) if visit.caller.role is Role.OPERATOR else page(visit, "welcome.html")
+async def home(visit: Visiting) -> Response:
+    if names := visit.site.rounds.names():
+        return await board(visit, names[0])
+    if visit.caller.role is Role.OPERATOR:
+        return await run_in_threadpool(local_runs, visit)
+    return await run_in_threadpool(page, visit, "welcome.html")
 
 
 @pages.get("/rounds/{name}")
-def board(
+async def board(
     visit: Visiting,
     name: str,
     by: str = "",
@@ -44,25 +47,23 @@ def board(
     weights: Weights | Literal[""] = "",
 ) -> Response:
     site = visit.site
-    round_, rounds = site.rounds.named(name), site.rounds.all()
-    rows = site.rows(round_)
-    if visit.caller is not STRANGER:
-        entries = Entries(site.store).of_round(round_)
-        own = (each for each in entries if not each.is_public and each.is_visible_to(visit.caller))
-        rows = [*rows, *(site.row(round_, each) for each in own)]
-    tables = views.tables(round_, rows)
-    by = by if by in tables else ""
+    round_, names = site.rounds.named(name), site.rounds.names()
 
-    def render() -> str:
+    def render() -> bytes:
+        rows = site.rows(round_)
+        if visit.caller is not STRANGER:
+            private = (each for each in Entries(site.store).of_round(round_) if not each.is_public)
+            rows = [*rows, *(site.row(round_, e) for e in private if e.is_visible_to(visit.caller))]
+        tables = views.tables(round_, rows)
         chosen = [row for row in rows if row.is_among(size or None, weights or None)]
-        filters = {"by": by, "size": size, "weights": weights}
-        values = {"rounds": rounds, "all_rows": rows, "rows": chosen, "tables": tables}
+        filters = {"by": by if by in tables else "", "size": size, "weights": weights}
+        values = {"names": names, "all_rows": rows, "rows": chosen, "tables": tables}
         return html(visit, "board.html", round=round_, **values, **filters)
 
     if visit.caller is not STRANGER:
-        return shown(render())
-    key = "html", round_.number, round_.revision, len(rounds), by, size, weights
-    return shown(site.boards.get(key, render))
+        return shown(await run_in_threadpool(render))
+    key = round_.number, round_.revision, len(names), by, size, weights
+    return shown(await site.pages.get_in_thread(key, render))
 
 
 @pages.get("/entries/{number}")
@@ -173,7 +174,7 @@ def sign_in(visit: Visiting) -> Response:
         )
     teams.sign_out(visit.cookie)
     response = (
-        go_to("team") if caller.team else go_to("manage") if visit.site.rounds.all() else go_to()
+        go_to("team") if caller.team else go_to("manage") if visit.site.rounds.names() else go_to()
     )
     return with_cookie(response, visit, teams.sign_in(token))
 

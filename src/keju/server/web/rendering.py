@@ -31,13 +31,13 @@ def page(visit: Visit, template: str, **values: Any) -> HTMLResponse:
     return shown(html(visit, template, **values))
 
 
-def html(visit: Visit, template: str, **values: Any) -> str:
+def html(visit: Visit, template: str, **values: Any) -> bytes:
     typed = {name: value for name, value in visit.form.items() if name not in _NEVER_SHOWN_AGAIN}
-    return _pages().get_template(template).render(visit=visit, typed=typed, **values)
+    return _pages().get_template(template).render(visit=visit, typed=typed, **values).encode()
 
 
-def shown(text: str) -> HTMLResponse:
-    return HTMLResponse(text, headers={"Content-Security-Policy": _policy()})
+def shown(body: bytes) -> HTMLResponse:
+    return HTMLResponse(body, headers={"Content-Security-Policy": _policy()})
 
 
 def sign_in_page(visit: Visit) -> Response:

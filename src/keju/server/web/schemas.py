@@ -139,6 +139,7 @@ class Task(BaseModel):
     reader: str
     keys_are_public: bool
     terms: str
+    note: str
 
 
 class Round(BaseModel):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from keju.core.text import json_line
@@ -36,18 +37,19 @@ class Memo:
         self._size, self._lock, self._queue = size, threading.RLock(), threading.Semaphore(queue)
         self._results: OrderedDict[Hashable, Any] = OrderedDict()
 
-    def known(self, key: Hashable) -> Any:
-        return self._results.get(key)
+    async def get_in_thread(self, key: Hashable, make: Callable[[], T]) -> T:
+        """A result that is at hand needs no thread."""
+        return self._results.get(key) or await run_in_threadpool(self.get, key, make)
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        result: T | None = self.known(key)
+        result: T | None = self._results.get(key)
         if result is not None:
             return result
         if not self._queue.acquire(blocking=False):
             raise LimitError("The server is busy. Try again soon.", "服务器正忙，请稍后再试。")
         try:
             with self._lock:
-                result = self.known(key)
+                result = self._results.get(key)
                 if result is None:
                     result = self._results[key] = make()
                     if len(self._results) > self._size:
@@ -63,7 +65,8 @@ class Site:
         self.jobs = Jobs(folder, guard, limits.jobs)
         self.reads, self.writes = Buckets(limits.rate), Buckets(max(1, limits.rate // 10))
         # Apart, so that a slow comparison or report never holds a leaderboard up.
-        self.boards, self.comparisons, self.reports = Memo(64), Memo(64, 4), Memo(4, 4)
+        self.boards, self.pages = Memo(64), Memo(32)
+        self.comparisons, self.reports = Memo(64, queue=4), Memo(4, queue=4)
         self._local = threading.local()
 
     @property
