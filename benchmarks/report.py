@@ -1,6 +1,6 @@
 """How long a large report takes to write, and to open in Chromium.
 
-    python benchmarks/report.py --data FOLDER [--questions 17000] [--models 1 3]
+    python benchmarks/report.py --data FOLDER [--questions 17000] [--models N...]
 
 The questions are CMMLU's, and simulated models on a loopback server answer them, so every prompt
 is stored. A reply has about 300 characters of reasoning and 200 of explanation, cut from the
@@ -17,6 +17,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
@@ -25,6 +26,8 @@ from browser import launched
 from command_line import keju, start_keju, wait_for, write_lines
 from loopback import Completion, LoopbackServer
 from report_helpers import matching
+
+from keju.store import Store
 
 TARGET_SECONDS = 3
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
@@ -61,10 +64,14 @@ def simulated_runs(bank, questions, models):
         reply = f"答案：{draw.choice('ABCD')}\n解析：{passage(200)}"
         return Completion(reply, reasoning=passage(300))
 
+    with Store() as store:
+        kept = [run for run in store.runs.all() if run.state.complete]
+    if len(kept) >= models and all(run.spec.size == len(questions) for run in kept):
+        return [run.id for run in kept]
     with LoopbackServer(respond) as server:
         names = [f"openai/simulated-{number}" for number in range(models)]
         flags = ("--base-url", server.url, "--concurrency", 32, "--json")
-        return keju("run", bank, "--model", *names, *flags).json["runs"]
+        return [run["id"] for run in keju("run", bank, "--model", *names, *flags).json["runs"]]
 
 
 def timed(action):
@@ -73,8 +80,14 @@ def timed(action):
     return time.perf_counter() - started
 
 
+def processor_seconds(browser):
+    """Of all the browser's processes. Other work on the machine changes this far less."""
+    found = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
+    return sum(process["cpuTime"] for process in found["processInfo"])
+
+
 def visit(path, size):
-    """Seconds to open the report, to search it, and to open one question."""
+    """Seconds to open the report, the CPU that took, and seconds to search and see a question."""
     with launched() as browser:
         page = browser.new_page(offline=True)
 
@@ -91,7 +104,9 @@ def visit(path, size):
             page.click("#rows a")
             page.wait_for_selector("#full .reply")
 
-        return [timed(step) for step in (open_report, search, open_question)]
+        before = processor_seconds(browser)
+        opening = timed(open_report)
+        return opening, processor_seconds(browser) - before, timed(search), timed(open_question)
 
 
 def write(path, ids):
@@ -103,29 +118,32 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, default=os.environ.get("KEJU_DATA"))
     parser.add_argument("--questions", type=int, default=17_000)
-    parser.add_argument("--models", type=int, nargs="+", default=[1, 3])
+    parser.add_argument("--models", type=int, nargs="+", default=[1])
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--keep", type=Path, help="a folder for the runs, to reuse them")
     given = parser.parse_args()
     if given.data is None:
         parser.error("give --data, or set KEJU_DATA")
     slowest = 0
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["KEJU_HOME"] = folder
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (given.keep or Path(temporary)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        os.environ["KEJU_HOME"] = str(folder)
         questions, path = cmmlu_questions(given.data, given.questions), Path(folder, "report.html")
         bank = write_lines(Path(folder, "bank.jsonl"), questions)
         runs = simulated_runs(bank, questions, max(given.models))
-        size = runs[0]["n"]
+        size = len(questions)
         print(f"{size:,} questions; seconds are medians of {given.rounds} visits")
-        print("models     MB  write   open  (slowest)  search  question")
+        print("models     MB  write   open  (slowest)    CPU  search  question")
         for models in given.models:
-            writing = timed(lambda: write(path, [run["id"] for run in runs[:models]]))  # noqa: B023
+            writing = timed(partial(write, path, runs[:models]))
             visits = [visit(path, size) for _ in range(given.rounds)]
-            opening, search, question = map(statistics.median, zip(*visits, strict=True))
+            opening, cpu, search, question = map(statistics.median, zip(*visits, strict=True))
             worst = max(each[0] for each in visits)
             slowest = max(slowest, worst)
             print(
                 f"{models:6} {path.stat().st_size / 1e6:6.1f} {writing:6.1f} {opening:6.2f}"
-                f" {worst:10.2f} {search:7.2f} {question:9.2f}",
+                f" {worst:10.2f} {cpu:6.2f} {search:7.2f} {question:9.2f}",
                 flush=True,
             )
     return int(slowest >= TARGET_SECONDS)

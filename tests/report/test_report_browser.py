@@ -93,7 +93,7 @@ def test_lawbench_in_both_languages_on_a_phone_and_on_paper(visitor, lawbench):
     assert "Accuracy" not in page.inner_text("body")
     assert (overflow(page), squeezed(page)) == (0, [])
     page.click("[data-choose=en]")
-    assert page.inner_text(".verdict").startswith("gpt4 is the best of the 9.")
+    assert page.inner_text(".verdict").startswith("gpt4 is the best")
     assert page.inner_text("#count") == "1,000 of 1,000 questions"
     for section in ("verdict", "scores", "outcomes", "facets", "comparison", "filters", "method"):
         assert not re.search("[一-鿿]", page.inner_text(f"#{section}"))

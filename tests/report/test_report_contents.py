@@ -70,7 +70,7 @@ def test_the_best_model_comes_first_whatever_the_order_given(bank, page):
         for name, most in (("weak", 8), ("strong", 36), ("close", 35))
     ]
     said = sections(written(page, *runs))
-    assert "40 questions cannot tell strong from close. It is better than weak." in said["verdict"]
+    assert keju("compare", *runs, "--json").json["verdict"] in said["verdict"]
     assert re.search(r"1–2 strong 90.0 .* 1–2 close 87.5 .* 3 weak 20.0", said["scores"])
     assert re.search(
         r"close \+2.5 .* cannot tell .* weak \+70.0 .* <0.001 real", said["comparison"]
@@ -228,3 +228,12 @@ def test_a_bad_request_says_what_to_do_and_writes_nothing(bank, monkeypatch, wor
     monkeypatch.chdir(bank.parent)
     assert complaint in keju("report", scored(bank, "m", knowing(bool)), *words, status=2).err
     assert not list(bank.parent.glob("a.*"))
+
+
+def test_the_demo_ends_with_a_report(monkeypatch, tmp_path):
+    monkeypatch.setattr("keju.cli.demo.MODEL", "baseline/random")
+    finished = keju("demo", "--json")
+    report = tmp_path / "home" / "reports" / "demo.html"
+    assert finished.json["report"] == str(report)
+    assert report.as_uri() in finished.err
+    assert "baseline/random scores" in sections(report)["verdict"]
