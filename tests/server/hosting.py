@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import requests
 import uvicorn
-from command_line import key_of, numbered_question, write_lines
+from command_line import key_of, numbered_question, start_keju, write_lines
 
 from keju.core.home import home
 from keju.core.setup import Setup
@@ -86,8 +86,8 @@ class Client(requests.Session):
 
 
 class Host:
-    def __init__(self, url, folder, app=None):
-        self.url, self.folder, self.app = url, folder, app
+    def __init__(self, url, folder):
+        self.url, self.folder = url, folder
 
     def stranger(self):
         return Client(self.url)
@@ -102,8 +102,8 @@ class Host:
 
 
 @contextmanager
-def hosted(*model_servers, limits=ROOMY, folder=None):
-    site = Site(folder or home(), OwnServersOnly(*model_servers), limits)
+def hosted(*model_servers, limits=ROOMY):
+    site = Site(home(), OwnServersOnly(*model_servers), limits)
     app = create_app(site)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, proxy_headers=False))
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -113,10 +113,23 @@ def hosted(*model_servers, limits=ROOMY, folder=None):
         thread.start()
         try:
             eventually(lambda: server.started)
-            yield Host(url, site.folder, app)
+            yield Host(url, site.folder)
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def served(log, *flags):
+    """`keju serve` as a process of its own. What it printed is added to `log` at the end."""
+    process = start_keju("serve", "--port", 0, *flags)
+    try:
+        url = re.search(r"http://127.0.0.1:\d+", process.stdout.readline())[0]
+        yield process, Host(url, home())
+    finally:
+        process.terminate()
+        # The pipes close only once the processes of its jobs have ended too.
+        log += process.communicate(timeout=60)
 
 
 def eventually(check, seconds=60):

@@ -3,11 +3,11 @@
 import http.client
 import random
 import re
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
 from command_line import keju, key_of, numbered_question, write_lines
-from server.hosting import Client, bank_of, hosted, opened, private_ids, replies
+from server.hosting import Client, bank_of, hosted, opened, private_ids, replies, served
 
 from keju.server.web import api, operator_pages, public_pages, team_pages
 from keju.server.web.limits import Limits
@@ -55,8 +55,8 @@ def call(client, method, path, proof, **names):
 
 def test_every_route_refuses_the_wrong_role(host):
     modules = api, operator_pages, public_pages, team_pages
-    served = [route for module in modules for each in module.ROUTERS for route in each.routes]
-    assert {(*route.methods, route.path): route.needs for route in served} == ROUTES
+    routes = [route for module in modules for each in module.ROUTERS for route in each.routes]
+    assert {(*route.methods, route.path): route.needs for route in routes} == ROUTES
     described = host.stranger().read("/openapi.json")["paths"]
     assert set(described) == {path for _, path in ROUTES if path.startswith("/api/")}
 
@@ -250,3 +250,34 @@ def test_limits_are_answered_at_once(tmp_path):
         assert team.get("/api/rounds").status_code == 200
         assert guest.get("/api/rounds/r1/leaderboard").status_code == 200
         assert 429 in (team.upload(ALL[:1]).status_code for _ in range(4))
+
+
+def test_a_trusted_proxy_tells_the_client_and_the_scheme():
+    with served([], "--trust-proxy", "127.0.0.1", "--rate", 3) as (_, host):
+
+        def through_the_proxy(address):
+            headers = {"X-Forwarded-For": address, "X-Forwarded-Proto": "https"}
+            return host.stranger().get("/sign-in", headers=headers)
+
+        assert 429 in (through_the_proxy(f"2001:db8::{n}").status_code for n in range(9))
+        assert "Secure" in through_the_proxy("192.0.2.1").headers["Set-Cookie"]
+
+
+def test_odd_text_in_any_form_or_address_gets_an_answer_and_stays_text(host):
+    fields = "model name tasks size weights limit cap spent column encoding sheet public token"
+    odd = ["", "<script>x</script>", "\0", "9" * 5000, "nan", "%s{0}{{7}}", "\u202e'\"", "-1"]
+    for client in (host.team("one").sign_in(), host.operator().sign_in()):
+        proof = client.proof()
+        for method, path in ROUTES:
+            if path.startswith("/api/") or path == "/sign-out":
+                continue
+            for text in odd if method == "POST" else odd[1:3]:
+                values = dict.fromkeys(fields.split(), text) | {"proof": proof}
+                name = "r1" if method == "POST" else quote(text, safe="")
+                address = path.format(name=name, number=1, step="open", run_id=name)
+                files = (
+                    {"file": (text[:300], text)} if "replies" in path or "banks" in path else None
+                )
+                response = client.request(method, address, data=values, files=files)
+                assert response.status_code < 500, (path, text)
+                assert "<script>x" not in response.text

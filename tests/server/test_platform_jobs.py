@@ -1,13 +1,11 @@
 """Jobs, in which the server asks a team's endpoint."""
 
-import re
 from collections import Counter
-from contextlib import contextmanager
 
 import pytest
-from command_line import keju, knows_all, number_in, start_keju
+from command_line import keju, knows_all, number_in
 from loopback import HttpError, LoopbackServer, Silence
-from server.hosting import Client, Host, bank_of, eventually, hosted, opened
+from server.hosting import Client, bank_of, eventually, hosted, opened, served
 
 from keju.core.home import home
 from keju.store.locks import RunLock
@@ -35,24 +33,10 @@ def kept_anywhere(secret):
     return [each for each in home().rglob("*") if each.is_file() and secret in each.read_bytes()]
 
 
-@contextmanager
-def served(model, log):
-    process = start_keju("serve", "--port", 0, "--allow", f"127.0.0.1:{model.port}")
-    try:
-        yield (
-            process,
-            Host(re.search(r"http://127.0.0.1:\d+", process.stdout.readline())[0], home()),
-        )
-    finally:
-        process.terminate()
-        # The pipes close only once the job's process has ended too.
-        log += process.communicate(timeout=60)
-
-
 def test_killing_the_server_mid_job_loses_nothing_and_keeps_no_key():
     log = []
     with LoopbackServer(stalls_at(35)) as model:
-        with served(model, log) as (process, host):
+        with served(log, "--allow", f"127.0.0.1:{model.port}") as (process, host):
             team = host.team("one")
             team.start_job(model, api_key=KEY, public=True, concurrency=4)
             queued = team.start_job(model, "second", api_key=KEY).json()
@@ -61,7 +45,7 @@ def test_killing_the_server_mid_job_loses_nothing_and_keeps_no_key():
             process.kill()
 
         model.respond = knows_all
-        with served(model, log) as (_, host):
+        with served(log, "--allow", f"127.0.0.1:{model.port}") as (_, host):
             team = Client(host.url, team.token)
             waiting = team.read("/api/submissions")
             assert [(each["status"], each["done"]) for each in waiting] == [

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 from command_line import keju, numbered_question, write_lines
-from server.hosting import bank_of, enter, opened, private_ids, replies
+from server.hosting import bank_of, enter, hosted, opened, private_ids, replies
 
+from keju.benchmarks.registry import resolve
 from keju.reading import READERS
 from keju.server import closing
 from keju.server.entries import Entries
@@ -183,3 +184,56 @@ def test_the_operator_is_warned_of_public_keys_and_of_research_only_data(bank):
     restricted = keju("round", "create", "r", "cmexam", "--data", write_lines(bank, plain)).err
     assert "for research only" in restricted
     assert "do not come from the official file" in restricted
+
+
+def test_a_suite_is_ranked_by_area_and_says_what_it_lacks(benchmark_files, monkeypatch, store):
+    """A cut of OpenEval's suite with each kind of headline: a share, a span's F1 and BLEU."""
+    suite = resolve("openeval")
+    wanted = ("bipar", "cmnli", "commonmt", "m3ke-primary", "m3ke-humanities", "wplc")
+    cut = replace(suite, entries=tuple(e for e in suite.entries if e.task.name in wanted))
+    monkeypatch.setattr("keju.runner.syllabus.resolve", lambda name: cut)
+    made = keju("round", "create", "r1", "openeval", "--limit", 20, "--json").json
+    assert "that this round lacks: cmnli, wplc" in made["notes"][-1]
+    assert "dev split" in next(t["note"] for t in made["tasks"] if t["task"] == "m3ke-primary")
+
+    round_ = Rounds(store).open("r1")
+    asked = [(t.spec.task, q) for t in round_.tasks for q in Frozen(store, round_).questions(t)]
+    for model, knows in (("all", wanted), ("no-m3ke", ("bipar", "commonmt"))):
+        lines = [
+            {"task": task, "id": q.id, "reply": q.key.answer if task in knows else ""}
+            for task, q in asked
+        ]
+        enter(store, round_, 1, model, lines)
+    best, other = keju("round", "close", "r1", "--json").json["entries"]
+    assert best["value"] == pytest.approx(1)
+    assert sorted(round(area["value"]) for area in other["areas"].values()) == [0, 1, 1]
+    assert [area["partial"] for area in other["areas"].values()] == [True, False, False]
+    with hosted() as host:
+        pages = (
+            "/rounds/r1?by=area",
+            "/rounds/r1?by=task",
+            "/rounds/r1/report",
+            "/entries/2",
+            "/compare?a=1&b=2",
+        )
+        for page in pages:
+            assert "Disciplinary knowledge" in host.stranger().get(page).text
+
+
+def test_the_prompts_do_not_tell_a_kind_that_only_the_key_tells(store, bank):
+    questions = [numbered_question(n, kind="multiple", answer="AB") for n in range(6)]
+    keju("round", "create", "r1", "cmexam", "--data", write_lines(bank, questions))
+    lines = Frozen(store, Rounds(store).open("r1")).prompt_lines(items=True)
+    assert {line["item"]["kind"] for line in lines} == {"single"}
+
+
+def test_a_backup_of_the_store_alone_restores_a_round(store, bank, tmp_path, monkeypatch):
+    token = Teams(store).renew("one")
+    enter(store, opened(bank), 1, "m", replies(range(40)))
+    (tmp_path / "restored").mkdir()
+    store.database.rows("VACUUM INTO ?", [str(tmp_path / "restored" / "keju.sqlite")])
+    bank.unlink()
+    monkeypatch.setenv("KEJU_HOME", str(tmp_path / "restored"))
+    assert keju("round", "close", "r1", "--json").json["entries"][0]["value"] == 1
+    with Store() as restored:
+        assert Teams(restored).holder_of(token).name == "one"
