@@ -70,6 +70,7 @@ def test_voting_over_random_submissions_gains_nothing_on_the_final_score():
     assert entries["ladder"].standing.score.value < 0.63
     for model, answers in (("ladder", by_ladder), ("exact", by_exact)):
         final = entries[model].final.score
+        print(f"{model}: public {entries[model].standing.score.value:.0%}, final {final.value:.0%}")
         assert final.value == pytest.approx(share(answers, private))
         assert final.low < 0.5 < final.high
 

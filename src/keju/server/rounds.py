@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 from keju.benchmarks import Benchmark
 from keju.benchmarks.registry import benchmark_named
@@ -156,7 +157,7 @@ class Rounds:
         return [name for (name,) in self._database.rows(sql)]
 
     def named(self, name: str, *, drafts: bool = False) -> Round:
-        for found in self._select("WHERE name = ?", encodable(name)):
+        for found in self._select("WHERE name = ?", normalize("NFKC", encodable(name)).strip()):
             if drafts or found.state is not State.DRAFT:
                 return found
         raise NotFoundError(
