@@ -7,6 +7,7 @@ import socket
 import threading
 import time
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import requests
 import uvicorn
@@ -144,10 +145,13 @@ def bank_of(path, numbers):
     return write_lines(path, map(numbered_question, numbers))
 
 
+def seeded_halves():
+    return patch("keju.server.drafting.SystemRandom", lambda: random.Random(0))
+
+
 def opened(bank, name="r1", folder=None, **options):
-    """An open round whose halves are the same every time."""
-    with Store(folder) as store:
-        create_round(store, name, [str(bank)], Setup(), dice=random.Random(0), **options)
+    with Store(folder) as store, seeded_halves():
+        create_round(store, name, [str(bank)], Setup(), **options)
         return Rounds(store).open(name)
 
 

@@ -1,5 +1,7 @@
 """Who may see and do what, over every route that the server has."""
 
+import base64
+import gzip
 import http.client
 import random
 import re
@@ -45,6 +47,12 @@ def host(tmp_path):
     opened(bank_of(tmp_path / "bank.jsonl", range(40)))
     with hosted() as host:
         yield host
+
+
+def unpacked(response):
+    """Its text, and that of the gzipped data which a report carries."""
+    packed = re.findall(r"H4sI[\w+/]+=*", response.text)
+    return response.text + "".join(gzip.decompress(base64.b64decode(e)).decode() for e in packed)
 
 
 def call(client, method, path, proof, **names):
@@ -122,7 +130,7 @@ def everything_shown(tmp_path, folder, questions, monkeypatch):
                     path += "?a=1&b=2&items=true&by=0.topic" * (method == "GET")
                     shown.append(call(client, method, path, proof, run_id=local_run))
     varying = rf'value="\w{{64}}"|\d{{4}}-\d\d-\d\d([T ][\d:]+)?|{host.url}|{local_run}'
-    return [(each.status_code, re.sub(varying, "", each.text)) for each in shown]
+    return [(each.status_code, re.sub(varying, "", unpacked(each))) for each in shown]
 
 
 def test_no_response_depends_on_a_hidden_key_or_explanation(tmp_path, monkeypatch):
@@ -159,7 +167,8 @@ def test_a_closed_round_keeps_its_keys_until_the_release_and_while_they_are_reus
     bank = write_lines(tmp_path / "bank.jsonl", questions)
     opened(bank)
     with hosted() as host:
-        host.team("one").upload(ALL, public=True)
+        lines = [each | {"reply": f"私密回答。{each['reply']}"} for each in ALL]
+        host.team("one").upload(lines, public=True)
         keju("round", "close", "r1")
         guest, operator = host.stranger(), host.operator().sign_in()
         addresses = "/api/rounds/r1/questions", "/rounds/r1/report/full"
@@ -175,6 +184,10 @@ def test_a_closed_round_keeps_its_keys_until_the_release_and_while_they_are_reus
         keju("round", "release", "r1")
         assert statuses(guest) == [200, 200]
         assert guest.get(addresses[0]).text.count("机密") == 40
+        assert ["私密回答" in unpacked(each.get(addresses[1])) for each in (guest, operator)] == [
+            0,
+            1,
+        ]
         opened(bank, "r2", spent="keep")
         assert statuses(guest) == statuses(operator) == [404, 404]
 

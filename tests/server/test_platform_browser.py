@@ -11,7 +11,7 @@ from browser import PHONE, chromium, overflow, visitor  # noqa: F401
 from command_line import keju, key_of, knows_all, number_in, write_lines
 from loopback import LoopbackServer
 from playwright.sync_api import expect
-from server.hosting import hosted, replies
+from server.hosting import hosted, replies, seeded_halves
 
 DOMAINS = ("消防", "法律", "财会")
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -80,7 +80,7 @@ def test_a_whole_round_and_the_next(visitor, shoot, tmp_path, monkeypatch):  # n
         return knows_all(request) if number_in(request) % 20 else "我不确定。"
 
     keju("run", "starter", "--model", "baseline/random")
-    with LoopbackServer(respond) as model, hosted(model) as host:
+    with LoopbackServer(respond) as model, hosted(model) as host, seeded_halves():
         guest = visitor()
         guest.goto(host.url)
         expect(guest.locator("h1")).to_contain_text("No round has opened yet")

@@ -127,3 +127,12 @@ def test_each_stratum_is_halved_and_earlier_halves_are_kept():
     second = private_units(placed, units, earlier, random.Random(1))
     assert len(second) == 50
     assert {n for n in second if n < 60} == {n for n in first if n < 60}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_small_task_inside_a_large_one_is_halved_too(seed):
+    placed = [Placed(("large",), f"f{n}", None) for n in range(100)]
+    placed += [Placed(("small",), f"f{n}", None) for n in range(4)]
+    units = units_of(placed)
+    private = private_units(placed, units, {}, random.Random(seed))
+    assert (sum(unit in private for unit in units[100:]), len(private)) == (2, 50)

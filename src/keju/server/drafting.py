@@ -1,10 +1,10 @@
 """Make a round: choose its questions, and freeze them with their prompts and reader."""
 
-import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from random import SystemRandom
 
 from keju.banks.findings import find_faults, summarise
 from keju.benchmarks import Benchmark, Row
@@ -74,7 +74,6 @@ def create_round(
     cap: int = DEFAULT_CAP,
     spent: str = SPENT_CHOICES[0],
     progress: Progress = SILENT,
-    dice: random.Random | None = None,
 ) -> Round:
     """A draft. `spent` says which questions of earlier rounds it may ask again.
 
@@ -100,7 +99,7 @@ def create_round(
     sql = "SELECT fingerprint, min(is_private) FROM round_questions GROUP BY fingerprint"
     earlier = {fingerprint: bool(half) for fingerprint, half in store.database.rows(sql)}
     units = units_of(placed)
-    private = private_units(placed, units, earlier, dice or random.SystemRandom())
+    private = private_units(placed, units, earlier, SystemRandom())
     counts = [
         task.in_mean and question_score(task.benchmark, question, None) is not None
         for task, plan in zip(frozen, plans, strict=True)

@@ -52,12 +52,16 @@ def private_units(
     }
     fresh = [unit for unit in members if unit not in settled]
     dice.shuffle(fresh)
-    fresh.sort(key=lambda unit: members[unit][0].stratum)
+    # Tasks may share questions. The smaller one decides, since it has less room to make up.
+    sizes = Counter(question.stratum[0] for question in questions)
+    homes = {unit: min((sizes[q.stratum[0]], q.stratum) for q in members[unit]) for unit in members}
+    fresh.sort(key=homes.__getitem__)
     # The private half's lead in each task, which the next unit of that task makes up for.
     lead: Counter[str] = Counter()
     private = set()
     for unit in (*settled, *fresh):
-        is_private = settled.get(unit, lead[members[unit][0].stratum[0]] <= 0)
+        _, (task, *_) = homes[unit]
+        is_private = settled.get(unit, lead[task] <= 0)
         for question in members[unit]:
             lead[question.stratum[0]] += 1 if is_private else -1
         if is_private:

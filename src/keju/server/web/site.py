@@ -39,7 +39,8 @@ class Memo:
 
     async def get_in_thread(self, key: Hashable, make: Callable[[], T]) -> T:
         """A result that is at hand needs no thread."""
-        return self._results.get(key) or await run_in_threadpool(self.get, key, make)
+        result: T | None = self._results.get(key)
+        return await run_in_threadpool(self.get, key, make) if result is None else result
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         result: T | None = self._results.get(key)
