@@ -68,11 +68,11 @@ class Asker:
         async def worker() -> None:
             try:
                 for count, job in queue:
-                    if count % _JOBS_BETWEEN_PAUSES == 0:
-                        await asyncio.sleep(0)  # A cached run would never let Ctrl-C in.
                     if faults:
                         return
                     await work(job)
+                    if count % _JOBS_BETWEEN_PAUSES == 0:
+                        await asyncio.sleep(0)  # A cached run would never let Ctrl-C in.
             except Exception as error:
                 faults.append(error)
                 raise

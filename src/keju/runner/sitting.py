@@ -1,24 +1,30 @@
 """One model sits its papers: ask whatever has no record yet, and record it."""
 
 import asyncio
+import gc
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
-from keju.core.exchange import Outcome, Record, Stop
+from keju.core.exchange import Outcome, Record, Request, Stop
 from keju.core.progress import Progress
-from keju.core.question import Question
+from keju.core.question import Item, Question
 from keju.metrics import Attempt
 from keju.metrics.metric import EARNED, POSSIBLE
 from keju.models import Model
-from keju.runner.asker import Asker
+from keju.prompts.prompter import Built
+from keju.runner.asker import Asker, Got
 from keju.runner.budget import Budget
 from keju.runner.marking import Recorder, mark
 from keju.runner.plan import Plan
 from keju.runner.variants import presented, variants_of
 from keju.store import NewRecord, Run, Store
 from keju.store.locks import RunLock
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_PROMPTS_AHEAD = 64
 
 
 @dataclass
@@ -53,12 +59,17 @@ class _Job(NamedTuple):
     seat: Seat
     position: int
     question: Question
-    repeat: int
-    variant: str
+    item: Item
+    request: Request
+    built: Built
 
 
 class Sitting:
-    """All the seats share one queue, so that a suite of small tasks keeps the model busy."""
+    """All the seats share one queue, so that a suite of small tasks keeps the model busy.
+
+    Prompts are built, and replies marked, many in a row: that is much quicker than one at a time
+    between requests, which leave the processor's caches cold.
+    """
 
     def __init__(
         self,
@@ -73,6 +84,7 @@ class Sitting:
         self._recorder = Recorder(store)
         self._label = model.card.name
         self._done = 0
+        self._unmarked: list[tuple[_Job, Got, Built]] = []
         self._total = sum(
             requests_in(s.plan, s.run.spec.repeats, s.run.spec.circular) for s in seats
         )
@@ -83,9 +95,11 @@ class Sitting:
                 stack.callback((await self._lock(run_id)).release)
             stack.callback(self._progress.finish, self._label)
             stack.enter_context(self._recorder)
+            stack.callback(self._mark)
+            stack.enter_context(_rare_garbage_collection())
             self._done = sum(self._store.records.count(seat.run) for seat in self._seats)
             self._progress.advance(self._label, self._done, self._total)
-            await self._asker.for_each(self._jobs(), self._ask)
+            await self._asker.for_each(_made_ahead(self._jobs()), self._ask)
 
     async def _lock(self, run_id: str) -> RunLock:
         lock = RunLock(self._store.folder, run_id)
@@ -105,32 +119,59 @@ class Sitting:
                         settled.add((record.repeat, record.variant))
                         seat.cached += 1
                         seat.count(question, record)
-                variants = variants_of(question.without_key(), True) if spec.circular else ("",)
+                item = question.without_key()
+                variants = variants_of(item, spec.circular)
                 for repeat in range(spec.repeats):
                     for variant in variants:
                         if (repeat, variant) not in settled:
-                            yield _Job(seat, position, question, repeat, variant)
+                            asking = seat.plan.request(presented(item, variant), repeat, variant)
+                            yield _Job(seat, position, question, item, *asking)
 
     async def _ask(self, job: _Job) -> None:
-        seat, item, shots = job.seat, job.question.without_key(), None
-        shown = presented(item, job.variant)
+        seat, request, built = job.seat, job.request, job.built
         paid = False
         while True:
-            request, built = seat.plan.request(shown, job.repeat, job.variant, shots)
             got = await self._asker.ask(request, seat.run.watermark)
             seat.requests += not got.cached
             paid = paid or not got.cached
             if got.reply.stop is not Stop.TOO_LONG or not built.shots:
                 break
             shots = built.shots - max(1, built.shots // 4)
+            request, built = seat.plan.request(request.item, request.repeat, request.variant, shots)
         seat.cached += not paid
-        record = mark(
-            seat.reader, item, got.reply, job.repeat, job.variant, built.shots, built.passages
-        )
-        self._recorder.add(NewRecord(seat.run.number, job.position, got.reply_id, record))
-        seat.count(job.question, record)
-        self._done += 1
-        self._progress.advance(self._label, self._done, self._total, seat.running_score())
+        self._unmarked.append((job, got, built))
+        await asyncio.sleep(0)  # Lets the other replies of the same commit join this one.
+        self._mark()
+
+    def _mark(self) -> None:
+        batch, self._unmarked = self._unmarked, []
+        for (seat, position, question, item, request, _), got, built in batch:
+            asking = request.repeat, request.variant, built.shots, built.passages
+            record = mark(seat.reader, item, got.reply, *asking)
+            self._recorder.add(NewRecord(seat.run.number, position, got.reply_id, record))
+            seat.count(question, record)
+        if batch:
+            self._done += len(batch)
+            self._progress.advance(self._label, self._done, self._total, seat.running_score())
+
+
+def _made_ahead(jobs: Iterator[_Job]) -> Iterator[_Job]:
+    while several := list(islice(jobs, _PROMPTS_AHEAD)):
+        yield from several
+
+
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """At Python's own threshold, the collector would scan the requests in flight over and over."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def requests_in(plan: Plan, repeats: int, circular: bool) -> int:

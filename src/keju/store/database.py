@@ -69,6 +69,10 @@ class Database:
         # A commit then survives a killed process, and a power cut cannot damage the file.
         self._connection.execute("PRAGMA synchronous = NORMAL")
         self._connection.execute("PRAGMA foreign_keys = ON")
+        # Cache keys are random, so each reply touches another page of their index. Keep 32 MB of
+        # pages in memory, and let the log gather as much before a checkpoint waits for the disk.
+        self._connection.execute("PRAGMA cache_size = -32000")
+        self._connection.execute("PRAGMA wal_autocheckpoint = 8000")
         if self._pragma("user_version") < len(MIGRATIONS):
             self._migrate()
 
