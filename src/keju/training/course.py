@@ -153,11 +153,12 @@ class Course:
                 f"Cannot save the model in {self.folder}: {error}. Free some space; the same "
                 "command then resumes from the last checkpoint."
             ) from error
-        tenth = max(1, loop.steps // 10)
+        # One step's loss is mostly the luck of its batch.
+        span = max(1, loop.steps // 10, min(10, loop.steps // 2))
         outcome = {
             "weights_trained": sum(weight.numel() for weight in loop.weights.values()),
-            "first_loss": sum(loop.losses[:tenth]) / tenth,
-            "last_loss": sum(loop.losses[-tenth:]) / tenth,
+            "first_loss": sum(loop.losses[:span]) / span,
+            "last_loss": sum(loop.losses[-span:]) / span,
             "seconds": round(loop.seconds, 1),
             "finished": True,
         }
