@@ -30,7 +30,11 @@ from report_helpers import matching
 from keju.store import Store
 
 TARGET_SECONDS = 3
-PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+# Waits in the page, since Playwright's own waiting polls as seldom as twice a second.
+PAINTED = """new Promise(function check(done) {
+    const ready = document.querySelector("#rows[aria-busy=false] tr");
+    requestAnimationFrame(() => (ready ? setTimeout(done) : check(done)));
+})"""
 
 
 def cmmlu_questions(data, size):
@@ -93,7 +97,6 @@ def visit(path, size):
 
         def open_report():
             page.goto(path.as_uri())
-            assert matching(page) == size
             page.evaluate(PAINTED)
 
         def search():
@@ -106,7 +109,9 @@ def visit(path, size):
 
         before = processor_seconds(browser)
         opening = timed(open_report)
-        return opening, processor_seconds(browser) - before, timed(search), timed(open_question)
+        spent = processor_seconds(browser) - before
+        assert matching(page) == size
+        return opening, spent, timed(search), timed(open_question)
 
 
 def write(path, ids):
