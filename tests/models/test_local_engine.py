@@ -16,8 +16,7 @@ from keju.core.errors import ModelError
 from keju.core.exchange import Stop
 from keju.core.options import ModelOptions
 from keju.models import open_model
-from keju.models.local import prefixes
-from keju.models.local.engine import Engine
+from keju.models.local import engine, prefixes
 from keju.models.local.sampling import Sampler
 from keju.models.local.tokens import Tokens
 
@@ -130,14 +129,8 @@ def passes(monkeypatch):
 
 @pytest.fixture
 def gpu_batches(monkeypatch):
-    """Batches likelihood requests on the CPU, as a GPU does."""
-    start = Engine.__init__
-
-    def batched(self, *arguments):
-        start(self, *arguments)
-        self.batch_sizes["likelihood"] = 8
-
-    monkeypatch.setattr(Engine, "__init__", batched)
+    """Batches likelihood requests on the CPU whatever their length, as a GPU does."""
+    monkeypatch.setattr(engine, "_TOKENS_FOR_A_CPU", 10**6)
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -166,8 +159,14 @@ def test_single_tokens_take_one_pass_and_each_prefix_is_scored_once(folders, pas
     requests = few_shot(*"ABCD", loners=0)
     ask(folders["llama"], requests, one_by_one=one_by_one)
     own = sum(len(asked.item.text) - PREFIX_LENGTH for asked in requests)
-    assert len(passes) == len(requests)
+    assert sum(rows for rows, _ in passes) <= len(requests) + (0 if one_by_one else 3)
     assert sum(columns for _, columns in passes) <= 3 * PREFIX_LENGTH + own
+
+
+def test_a_cpu_scores_short_prompts_together_and_long_ones_alone(folders, passes):
+    texts = [*(short * 10 for short in "一二三四"), *(long * 300 for long in "甲乙丙丁")]
+    ask(folders["llama"], [request(text, "A") for text in texts])
+    assert [rows for rows, _ in passes] == [1, 1, 1, 1, 4]
 
 
 @pytest.mark.parametrize("one_by_one", [False, True])
@@ -186,10 +185,10 @@ def test_a_store_with_room_for_one_prefix_still_computes_each_once(folders, pass
     monkeypatch.setattr(prefixes, "_BUDGET_BYTES", 1)
     requests = few_shot(*"AB", loners=0)
     ask(folders["llama"], requests)
-    assert sum(columns > PREFIX_LENGTH for _, columns in passes) == 3
+    assert sum(columns >= PREFIX_LENGTH for _, columns in passes) == 3
     passes.clear()
     ask(folders["llama"], requests, one_by_one=True)
-    assert sum(columns > PREFIX_LENGTH for _, columns in passes) > 3
+    assert sum(columns >= PREFIX_LENGTH for _, columns in passes) > 3
 
 
 def test_the_checkpoints_own_sampling_is_ignored(folders, tmp_path):

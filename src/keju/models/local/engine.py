@@ -19,6 +19,8 @@ from keju.models.local.tokens import Ids, Tokens
 _CONTEXT_KEYS = ("max_position_embeddings", "n_positions", "seq_length", "max_seq_len")
 # A tokenizer with no limit reports an enormous one.
 _NO_LIMIT = 10**9
+# A pass over this many tokens keeps a CPU busy; a larger batch would only add padding.
+_TOKENS_FOR_A_CPU = 512
 
 
 @dataclass(eq=False, slots=True)
@@ -57,9 +59,8 @@ class Engine(ABC):
         network.generation_config = plain_generation(network, self.ends, self.padding)
         self._check = check
         self._notes = notes
-        # A CPU is already busy with one prompt, but not with one token of one reply.
         on_cpu = "cpu" in setup.device
-        self.batch_sizes = {"generate": 16 if on_cpu else 64, "likelihood": 1 if on_cpu else 32}
+        self.batch_sizes = {"generate": 16 if on_cpu else 64, "likelihood": 4 if on_cpu else 32}
 
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         prompts = [
@@ -149,7 +150,7 @@ class Engine(ABC):
                 fitting.append(prompt)
         waiting = self.arrange(fitting)
         while waiting:
-            batch = waiting[: self.batch_sizes[mode]]
+            batch = self._next_batch(waiting, mode)
             try:
                 with torch.inference_mode():
                     for prompt, reply in method(batch):
@@ -166,6 +167,14 @@ class Engine(ABC):
             else:
                 detail = f"Out of memory on {self.setup.device}, even with this prompt alone."
                 yield waiting.pop(0).place, Reply("", Stop.FAILED, detail=detail)
+
+    def _next_batch(self, waiting: list[Prompt], mode: str) -> list[Prompt]:
+        batch = waiting[: self.batch_sizes[mode]]
+        if mode == "likelihood" and "cpu" in self.setup.device:
+            own = [len(prompt.ids) - prompt.shared for prompt in batch]
+            while len(batch) > 1 and len(batch) * max(own[: len(batch)]) > _TOKENS_FOR_A_CPU:
+                batch.pop()
+        return batch
 
     def _refusal(self, prompt: Prompt) -> Reply | None:
         if not all(prompt.continuations):
