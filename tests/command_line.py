@@ -3,8 +3,10 @@
 import io
 import json
 import re
+import socket
 import subprocess
 import sys
+import time
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from unittest.mock import patch
@@ -51,6 +53,23 @@ def start_keju(*words, **popen):
 def wait_for(process, timeout=120):
     out, err = process.communicate(timeout=timeout)
     return Finished(process.returncode, out, err)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until_listening(process, port, patience=180):
+    deadline = time.monotonic() + patience
+    while True:
+        with socket.socket() as client:
+            if client.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        assert process.poll() is None, f"{process.args} ended before it listened"
+        assert time.monotonic() < deadline, f"{process.args} never listened"
+        time.sleep(0.1)
 
 
 def write_lines(path, records):

@@ -1,13 +1,11 @@
 """The CMExam paper's tables, from real rows and real models."""
 
-import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
-from command_line import keju
+from command_line import free_port, keju, wait_until_listening
 from conftest import unavailable
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -62,9 +60,7 @@ def weights():
 
 @pytest.fixture
 def transformers_serve(weights):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     program = Path(sys.executable).with_name("transformers")
     command = [
         program,
@@ -79,20 +75,13 @@ def transformers_serve(weights):
     ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
-            while not listens(port):
-                assert process.poll() is None, "transformers serve did not start"
-                time.sleep(0.3)
+            wait_until_listening(process, port)
             yield (
                 process,
                 ["--model", f"openai/{weights}", "--base-url", f"http://127.0.0.1:{port}/v1"],
             )
         finally:
             process.kill()
-
-
-def listens(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 def replies_of(run):
