@@ -76,12 +76,12 @@ def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path):
 
 
 def test_progress_in_a_log_gives_the_score_and_the_time_left(monkeypatch, capsys):
-    clock = iter([0, 1, 30, 30])
+    clock = iter([0, 4, 34, 34])
     monkeypatch.setattr(
         "keju.report.progress.time", type("Clock", (), {"monotonic": clock.__next__})
     )
     progress = progress_on_stderr()
-    for done in (100, 101, 200):
+    for done in (99, 100, 200):
         progress.advance("m", done, 1000, "accuracy 61.0")
     assert capsys.readouterr().err == "m  200/1,000  accuracy 61.0  4m00s left\n"
 

@@ -124,12 +124,13 @@ def test_a_page_s_commands_run_or_at_least_parse(page, request):
         if words[0] == "serve":
             serve(words)
         else:
-            assert keju(*words).out, written
+            keju(*words, status=0)
 
 
 def test_the_python_example_runs(capsys):
     (example,) = blocks(ROOT / "docs" / "running.md", "python")
-    exec(example, {})
+    with pytest.warns(UserWarning, match="model-written"):
+        exec(example, {})
     assert "Reading(answer='C'" in capsys.readouterr().out
 
 

@@ -11,6 +11,8 @@ from keju.core.text import printable
 if TYPE_CHECKING:
     import rich.progress
 
+_SECONDS_TO_LEARN_THE_PACE = 0.5
+
 
 def progress_on_stderr(quiet: bool = False) -> Progress:
     if quiet:
@@ -20,16 +22,18 @@ def progress_on_stderr(quiet: bool = False) -> Progress:
 
 @dataclass
 class _Clock:
-    """Work that was done before this command does not count towards the pace."""
+    """The pace counts from the first new result, as loading a model may take minutes."""
 
     started: float
     done_before: int
     due: float
+    is_running: bool = False
 
     def line(self, done: int, total: int | None, detail: str) -> str:
         parts = [f"{done:,}/{total:,}" if total else f"{done:,}", detail]
-        if total and self.done_before < done < total:
-            pace = (time.monotonic() - self.started) / (done - self.done_before)
+        elapsed = time.monotonic() - self.started
+        if total and self.done_before < done < total and elapsed >= _SECONDS_TO_LEARN_THE_PACE:
+            pace = elapsed / (done - self.done_before)
             parts.append(f"{duration(pace * (total - done))} left")
         return printable("  ".join(filter(None, parts)))
 
@@ -54,8 +58,10 @@ class _Log(Progress):
         if label not in self._clocks:
             self._clocks[label] = _Clock(now, done, now + self.first_wait)
         clock = self._clocks[label]
+        if not clock.is_running and done > clock.done_before:
+            clock.started, clock.done_before, clock.is_running = now, done, True
         if now >= clock.due:
-            clock.due = now + (self.wait if done > clock.done_before else 0)
+            clock.due = now + self.wait
             self._show(label, done, total, clock.line(done, total, detail))
 
     def finish(self, label: str) -> None:

@@ -88,13 +88,19 @@ def show_points(points: Points) -> None:
     say(text("Points     ", "bold"), earned + waiting)
     if points.pass_mark is not None:
         verdict = points.verdict or "no verdict while the run is incomplete"
+        share = 100 * points.pass_mark / points.possible
         style = _VERDICT_STYLES.get(verdict, "bold yellow")
-        say(text("Pass mark  ", "bold"), f"{points.pass_mark:g}: ", text(verdict, style))
+        say(
+            text("Pass mark  ", "bold"),
+            f"{points.pass_mark:g} ({share:.3g}%): ",
+            text(verdict, style),
+        )
 
 
 def _show_slices(run: RunResult, benchmark: Benchmark, every_slice: bool) -> None:
     left_out = []
-    for facet, values in run.slices.items():
+    for facet, slices in run.slices.items():
+        values = {v: scores for v, scores in slices.items() if any(e.n for e in scores.values())}
         if len(values) > _FEW_VALUES and not every_slice:
             left_out.append(f"{facet} ({len(values)})")
         elif len(values) > 1:
@@ -197,6 +203,8 @@ def _suite_rows(suite: SuiteResult) -> Iterator[list[Cell]]:
         for task in (*area.tasks, *area.beside):
             run = runs[task]
             replaced = [each["task"] for each in suite.stand_ins if each["by"] == task]
+            if len(replaced) > 2:
+                replaced = [f"{replaced[0]} and {len(replaced) - 1} more"]
             notes = [
                 f"stands in for {', '.join(replaced)}" * bool(replaced),
                 "not in the mean" * (task in area.beside),

@@ -20,7 +20,8 @@ class Watch:
         self._run = run
         self.outcomes = dict.fromkeys(Outcome, 0)
         self._unasked = self._unkeyed = self._for_a_judge = self._no_reference = 0
-        self._model_read = self._shortened = 0
+        self._model_read = self._shortened = self._without_points = 0
+        self._scored_outcomes: Counter[Outcome] = Counter()
         self._shots = int(run.spec.method.get("shots", "0").partition("@")[0])
         self._answers: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
         self._keys: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
@@ -30,10 +31,12 @@ class Watch:
         self.outcomes[Outcome.FAILED] += unasked
         self._unkeyed += question.key is None
         self._for_a_judge += question.needs_judge
+        self._without_points += question.key is not None and question.key.points is None
         self._no_reference += not question.explanation
         is_verdict = question.kind is Kind.TRUEFALSE
         for record in (exchange.record for exchange in exchanges):
             self.outcomes[record.outcome] += 1
+            self._scored_outcomes[record.outcome] += not question.needs_judge
             self._model_read += record.reading.rule == READER_MODEL_RULE
             self._shortened += record.shots < self._shots
             if record.reading.answer and (is_verdict or question.options) and not record.variant:
@@ -82,7 +85,7 @@ class Watch:
             ),
         }
         for outcome, remedy in remedies.items():
-            count = self.outcomes[outcome]
+            count = self._scored_outcomes[outcome]
             if count and count >= _MANY * total:
                 share = f"{count / total:.0%}"
                 yield Words(
@@ -133,6 +136,12 @@ class Watch:
                 f"score. `keju export {run_id} -o FILE` writes the answers.",
                 f"有 {self._unkeyed:,} 道题没有标准答案，因而不计分。"
                 "可用 keju export 导出模型的答案。",
+            )
+        if self._run.spec.has_points and self._without_points:
+            yield Words(
+                f"The file gives no points for {counted(self._without_points, 'question')}, so "
+                "each counts as 1 point.",
+                f"有 {self._without_points:,} 道题没有给出分值，每题按 1 分计。",
             )
         if self._for_a_judge:
             yield Words(
