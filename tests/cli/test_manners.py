@@ -103,7 +103,7 @@ def test_a_terminal_gets_a_live_bar(server, bank):
         os.close(terminal)
         shown = b""
         with (
-            open(screen, "rb", buffering=0) as stream,
+            os.fdopen(screen, "rb", buffering=0) as stream,
             pytest.raises(OSError, match="Input/output"),
         ):
             while chunk := stream.read(4096):
