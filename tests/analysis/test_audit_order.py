@@ -96,3 +96,12 @@ def test_questions_with_no_options_are_refused_unasked(audit, server, tmp_path):
     bank = bank_of(tmp_path / "bank.jsonl", 5, lambda n: {"options": {}, "answer": "12.5"})
     assert "No question" in keju("audit", audit, bank, *server.flags, status=2).err
     assert not server.requests
+
+
+def test_an_audit_of_a_sample_is_in_the_report_of_the_whole_bank(bank, tmp_path):
+    other = bank_of(tmp_path / "other.jsonl", 30)
+    keju("audit", "order", bank, "-m", "baseline/first", "--limit", 20)
+    for questions, is_shown in ((bank, True), (other, False)):
+        run = keju("run", questions, "-m", "baseline/first", "--json").run
+        keju("report", run["id"], "-o", tmp_path / "report.html")
+        assert ("favours A" in (tmp_path / "report.html").read_text("utf-8")) == is_shown

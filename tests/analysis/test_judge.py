@@ -166,7 +166,7 @@ def test_a_run_with_nothing_to_judge_says_why(tmp_path):
 def test_a_blind_sample_gives_the_judges_agreement_with_its_labels(tmp_path):
     run, file = explained_run(tmp_path, 100), tmp_path / "sample.xlsx"
     with LoopbackServer(by_number) as server:
-        judge(run, server, "--export", file, "--sample", 60)
+        judge(run, server, "-o", file, "--sample", 60)
     book = openpyxl.load_workbook(file)
     header, *rows = book.active.rows
     place = {cell.value: at for at, cell in enumerate(header)}
@@ -180,7 +180,7 @@ def test_a_blind_sample_gives_the_judges_agreement_with_its_labels(tmp_path):
         row[place[LABEL]].value = the_judges if dice.random() < 0.8 else dice.choice(GRADES)
         pairs.append((row[place[LABEL]].value, the_judges))
     book.save(file)
-    assert "may hold someone's labels" in keju("judge", run, "--export", file, status=2).err
+    assert "may hold someone's labels" in keju("judge", run, "-o", file, status=2).err
     done = keju("judge", run, "--labels", file, "--json")
     assert "Read 58 labels" in done.err and "2 rows are blank" in done.err
     agreement = done.json["judgement"]["explanations"]["agreement"]
@@ -197,7 +197,7 @@ def test_a_blind_sample_gives_the_judges_agreement_with_its_labels(tmp_path):
 def sample(tmp_path):
     """A run that has not been judged, and a way to hand in rows about its sample."""
     run, file = explained_run(tmp_path, 3), tmp_path / "sample.csv"
-    keju("judge", run, "--export", file)
+    keju("judge", run, "-o", file)
     with file.open(encoding="utf-8-sig", newline="") as stream:
         codes = [row[CODE] for row in csv.DictReader(stream)]
 

@@ -153,3 +153,18 @@ def test_both_votes_lose_to_gpt4_on_lawbench(reference):
     assert 0.4 < accuracy(majority) < accuracy(weighted) < 0.5
     for done in (majority, weighted):
         assert "loses to its best member, gpt4" in done.json["votes"][0]["verdict"]
+
+
+def test_a_vote_on_fewer_questions_keeps_its_members_caveats_and_has_a_report(server, tmp_path):
+    (tmp_path / "rules.txt").write_text("第一条 遇到问题时选甲。", "utf-8")
+    exam = ("run", "starter", "--json")
+    server.respond = lambda request: "答案：B"
+    whole = keju(*exam, "-m", "baseline/first").run
+    part = keju(*exam, *server.flags, "--limit", 9, "--retrieve", tmp_path / "rules.txt").run
+    for members in ((whole, part), (part, whole)):
+        voted = keju("vote", *(each["id"] for each in members), "--json").run
+        assert whole["warnings"][0] == voted["warnings"][0]
+        keju("report", voted["id"], "-o", tmp_path / "vote.md")
+        said = (tmp_path / "vote.md").read_text("utf-8")
+        assert "A sample: 9 of 63 questions." in said
+        assert "Open book" in said

@@ -50,12 +50,13 @@ async def sit(
     ]
 
 
-def runs_like(paper: Paper, model: Model | None = None) -> dict[str, Any]:
+def runs_like(paper: Paper, model: Model | None = None) -> list[dict[str, Any]]:
     """The runs whose reports should show an audit. One of a sample also speaks for the whole."""
-    about: dict[str, Any] = {"data_hash": paper.data_hash}
+    whose = {"scope": ""} | ({"identity": model.card.identity} if model else {})
     if paper.official:
-        about = {"task": paper.task.name, "split": paper.split, "official": True}
-    return about | {"scope": ""} | ({"identity": model.card.identity} if model else {})
+        return [{"task": paper.task.name, "split": paper.split, "official": True} | whose]
+    hashes = dict.fromkeys(filter(None, (paper.data_hash, paper.unsampled_hash)))
+    return [{"data_hash": each} | whose for each in hashes]
 
 
 def run_notes(named: Iterable[tuple[str, RunResult]]) -> list[Words]:

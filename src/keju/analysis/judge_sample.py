@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from keju.analysis.filled_sheets import tables_in
 from keju.analysis.judge_cases import Case, Docket, drawn
-from keju.banks.files import HEADER_SEARCH_ROWS, csv_rows, open_binary, text_lines
-from keju.banks.office import open_package
-from keju.banks.workbooks import xls_sheets, xlsx_sheets
+from keju.banks.files import HEADER_SEARCH_ROWS
 from keju.core.errors import InputError
 from keju.core.matching import letters_only
 from keju.core.sheets import write_sheet
@@ -16,7 +15,6 @@ from keju.store.verdicts import Verdicts
 
 CODE, LABEL = "编号 code", "评级 label"
 _WIDTHS = (14, 36, 24, 10, 50, 10, 50, 12, 44)
-Row = tuple[int, list[str]]
 
 
 def export_sample(store: Store, run: Run, path: Path, size: int, seed: int) -> int:
@@ -83,7 +81,7 @@ def _row(case: Case) -> list[str]:
 def _entries(path: Path) -> Iterator[tuple[str, str, str]]:
     """The place, code and label of each row, from every sheet that has those two columns."""
     found = False
-    for place, rows in _tables(path):
+    for place, rows in tables_in(path, fill_merged=True):
         columns = None
         for count, (number, cells) in enumerate(rows):
             if header := _columns(cells):
@@ -92,13 +90,13 @@ def _entries(path: Path) -> Iterator[tuple[str, str, str]]:
                 code, word = ("".join(cells[at : at + 1]).strip() for at in columns)
                 is_remark = not word and sum(map(bool, map(str.strip, cells))) < 3
                 if (code or word) and not (is_remark and not code.lower().startswith("k")):
-                    yield f"{place} {number}", code, word
+                    yield f"{path}, {place} {number}", code, word
             elif count >= HEADER_SEARCH_ROWS:
                 break
     if not found:
         raise InputError(
             f"{path} lacks the column {CODE!r} or {LABEL!r}. Give the file that "
-            "`keju judge RUN --export FILE` wrote, with its header."
+            "`keju judge RUN -o FILE` wrote, with its header."
         )
 
 
@@ -107,18 +105,3 @@ def _columns(cells: list[str]) -> list[int] | None:
     spellings = [{letters_only(name), *name.split()} for name in (CODE, LABEL)]
     places = [next((at for at, n in enumerate(names) if n in each), None) for each in spellings]
     return None if None in places else [at for at in places if at is not None]
-
-
-def _tables(path: Path) -> list[tuple[str, Iterator[Row]]]:
-    with open_binary(path) as stream:
-        head = stream.read(4)
-    if head == b"PK\x03\x04":
-        with open_package(path) as package:
-            sheets = xlsx_sheets(package, path) if "xl/workbook.xml" in package else []
-    elif head == b"\xd0\xcf\x11\xe0":
-        sheets = xls_sheets(path.read_bytes(), path)
-    else:
-        return [(f"{path}, line", csv_rows(text_lines(path), str(path)))]
-    for sheet in sheets:
-        sheet.fill_merged()
-    return [(f"{path}, {sheet.name}, row", sheet.rows()) for sheet in sheets]

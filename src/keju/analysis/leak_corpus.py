@@ -95,7 +95,7 @@ def _audit(paper: Paper, index: OverlapIndex, corpus: Corpus, names: Sequence[st
         limits=_LIMITS,
         flagged=bool(matches),
         measures=[Measure(Words("Questions in the corpus", "出现在语料中的题目"), rate)],
-        about=[runs_like(paper)],
+        about=runs_like(paper),
         notes=list(_notes(paper, corpus, len(too_short))),
         details={
             "metrics": {"overlap": rate.to_json()},

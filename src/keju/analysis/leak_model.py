@@ -267,7 +267,7 @@ def _audit(paper: Paper, model: Model, found: _Findings) -> Audit:
         flagged=bool(flags),
         measures=found.measures,
         runs=found.runs,
-        about=[runs_like(paper, model)],
+        about=runs_like(paper, model),
         notes=[*found.notes, *(Words(note, note) for note in model.notes)],
         details={"model": model.card.name, "tests": found.tests},
     )

@@ -122,7 +122,9 @@ class _Rotations:
         return {letter: lean.difference() for letter, lean in leans.items()}
 
 
-def _audit(run: Run, rotations: _Rotations, about: dict[str, object], notes: list[Words]) -> Audit:
+def _audit(
+    run: Run, rotations: _Rotations, about: list[dict[str, object]], notes: list[Words]
+) -> Audit:
     scores = {name: each.estimate() for name, each in rotations.shares.items()}
     lead, letters = rotations.published_lead.difference(), rotations.letters()
     p_values = dict(zip(letters, adjusted([each.p for each in letters.values()]), strict=True))
@@ -160,7 +162,7 @@ def _audit(run: Run, rotations: _Rotations, about: dict[str, object], notes: lis
         flagged=flagged,
         measures=measures,
         runs=[run.id],
-        about=[about],
+        about=about,
         notes=notes,
         details={
             "signature": run.spec.signature,

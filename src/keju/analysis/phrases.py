@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from keju.analysis.comparison import Pair
 from keju.core.estimate import Estimate
 from keju.core.text import Words
 
@@ -27,7 +28,7 @@ def stated_p(p: float | None) -> str:
     return f"p = {p_value(p)}".replace("= <", "< ")
 
 
-def gap_of(gap: Estimate, p: float | None, is_share: bool = True) -> Words:
+def gap_of(gap: Estimate, p: float | None, is_share: bool = True, adjusted: bool = False) -> Words:
     """Such as "3.2 points (95% interval 1.0 to 5.4, p = 0.004)", with the sign taken off."""
     sign = -1 if (gap.value or 0) < 0 else 1
     size, unit = points(abs(gap.value or 0), is_share), Words(" points", " 分")
@@ -36,11 +37,17 @@ def gap_of(gap: Estimate, p: float | None, is_share: bool = True) -> Words:
         low, high = (points(x, is_share) for x in sorted((sign * gap.low, sign * gap.high)))
         en.append(f"95% interval {low} to {high}")
         zh.append(f"95% 区间 {low} 至 {high}")
-    stated = stated_p(p)
+    en.append("adjusted " * adjusted + stated_p(p))
+    zh.append("校正后 " * adjusted + stated_p(p))
     return Words(
-        f"{size}{unit.en * is_share} ({', '.join([*en, stated])})",
-        f"{size}{unit.zh * is_share}（{'，'.join([*zh, stated])}）",
+        f"{size}{unit.en * is_share} ({', '.join(en)})",
+        f"{size}{unit.zh * is_share}（{'，'.join(zh)}）",
     )
+
+
+def gap_between(pair: Pair, is_share: bool) -> Words:
+    """An adjusted p says so, or it would seem to contradict the interval, which is not adjusted."""
+    return gap_of(pair.gap, pair.p_adjusted, is_share, p_value(pair.p_adjusted) != p_value(pair.p))
 
 
 def listed(names: Sequence[str], most: int = 4) -> Words:

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 from keju.analysis.comparison import LEVEL, Comparison, Pair, Standing
 from keju.analysis.entrants import Entrant
-from keju.analysis.phrases import PROVISIONAL, gap_of, joined, listed, points
+from keju.analysis.phrases import PROVISIONAL, gap_between, joined, listed, points
 from keju.core.estimate import Estimate
 from keju.core.text import Words, counted
 from keju.metrics import Difference
@@ -121,7 +121,7 @@ def _verdict(comparison: Comparison) -> Words:
     nearest, pair = others[0], pairs[others[0].id]
     if pair.difference is None:
         return Words("The score is undefined on these questions.", "该指标在这些题目上没有定义。")
-    gap, n = gap_of(pair.gap, pair.p_adjusted, comparison.is_share), comparison.n
+    gap, n = gap_between(pair, comparison.is_share), comparison.n
     tied = [other for other in others if not pairs[other.id].differs]
     if not tied and len(others) == 1:
         return Words(
@@ -159,7 +159,7 @@ def _tie(pair: Pair, leader: str, rival: str, is_share: bool) -> Words:
             f"{' points' * is_share} either way.",
             f"{leader} 与 {rival} 得分相同，真实差距仍可能达到 ±{widest}{' 分' * is_share}。",
         )
-    gap, needed = gap_of(pair.gap, pair.p_adjusted, is_share), about(pair.questions_needed)
+    gap, needed = gap_between(pair, is_share), about(pair.questions_needed)
     return Words(
         f"{leader} is ahead of {rival} by {gap.en}. "
         f"About {needed} questions would settle a gap of that size.",

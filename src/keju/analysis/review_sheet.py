@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from keju.analysis.filled_sheets import tables_in
 from keju.analysis.suspects import Suspect
-from keju.banks.files import HEADER_SEARCH_ROWS, csv_rows, open_binary, text_lines
-from keju.banks.office import open_package
-from keju.banks.workbooks import xls_sheets, xlsx_sheets
+from keju.banks.files import HEADER_SEARCH_ROWS
 from keju.core.errors import InputError
 from keju.core.matching import letters_only, match_form
 from keju.core.question import Kind, Question
@@ -121,26 +120,13 @@ def _row(question: Question, proposed: str | None, reason: Words, mark: str) -> 
 
 def read_reviews(path: Path) -> list[Review]:
     """The rows that have a verdict, a corrected key or a note, from every sheet of the file."""
-    found = [_reviews(name, rows) for name, rows in _tables(path)]
+    found = [_reviews(name, rows) for name, rows in tables_in(path)]
     if all(each is None for each in found):
         raise InputError(
             f"{path} is not a review sheet: no header has 复核结论 (verdict) and 更正答案 (correct "
             "key) beside 校验码 (code) or 题号 (id). `keju audit keys RUN... -o FILE` writes one."
         )
     return [review for each in found for review in each or ()]
-
-
-def _tables(path: Path) -> list[tuple[str, Iterable[tuple[int, list[str]]]]]:
-    with open_binary(path) as file:
-        start = file.read(4)
-    if start == b"PK\x03\x04":
-        with open_package(path) as package:
-            sheets = xlsx_sheets(package, path) if "xl/workbook.xml" in package else []
-    elif start == b"\xd0\xcf\x11\xe0":
-        sheets = xls_sheets(path.read_bytes(), path)
-    else:
-        return [("line", csv_rows(text_lines(path), str(path)))]
-    return [(f"sheet {each.name}, row" if sheets[1:] else "row", each.rows()) for each in sheets]
 
 
 def _reviews(name: str, rows: Iterable[tuple[int, list[str]]]) -> list[Review] | None:

@@ -121,7 +121,8 @@ def _voted(
     method = {
         "data": data_hash[:12],
         **{part: first.method[part] for part in _OF_THE_DATA if part in first.method},
-        **({} if whole else {"sample": f"{len(ballots)},shared"}),
+        **({} if whole else {"sample": f"{len(ballots)}/{_drawn_from(runs[0])},shared"}),
+        **({"retrieve": "by members"} if any("retrieve" in r.spec.method for r in runs) else {}),
         "vote": f"{'weighted' if weighted else 'majority'},seed={seed}",
         "members": f"{len(runs)}@{digest(member_ids)[:8]}",
     }
@@ -149,6 +150,12 @@ def _voted(
         for position, (_, record) in enumerate(made)
     )
     return run
+
+
+def _drawn_from(run: Run) -> str:
+    """How many questions there were before any sampling."""
+    sample = run.spec.method.get("sample", f"/{run.spec.size}")
+    return sample.partition("/")[2].partition(",")[0]
 
 
 def _decide(
@@ -195,6 +202,10 @@ def _record(ballot: Ballot, answer: str | None, tally: str) -> tuple[Reply, Reco
 def _warnings(
     ballots: Sequence[Ballot], runs: Sequence[Run], labels: Sequence[str]
 ) -> Iterator[str]:
+    """What is said of a member, such as that it learned these questions, holds for the vote too."""
+    for warning in dict.fromkeys(each for run in runs for each in run.spec.warnings):
+        whose = [x for x, run in zip(labels, runs, strict=True) if warning in run.spec.warnings]
+        yield warning if len(whose) == len(runs) else f"{listed(whose).en}: {warning}"
     yield from (words.en for words in near_copies(ballots, labels))
     if len(runs) == 1 and all(len(set(ballot.answers[0])) < 2 for ballot in ballots):
         yield "Every repeat gave the same answer, so the vote adds nothing. Raise --temperature."

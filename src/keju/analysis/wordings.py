@@ -10,7 +10,7 @@ from keju.analysis.asking import concluded, paper_of, run_notes, runs_like, sit
 from keju.analysis.comparing import compare_entrants
 from keju.analysis.comparison import Comparison
 from keju.analysis.entrants import Entrant
-from keju.analysis.phrases import gap_of, joined, listed, points
+from keju.analysis.phrases import gap_between, joined, listed, points
 from keju.core.errors import InputError, unknown_name
 from keju.core.progress import Progress
 from keju.core.setup import Setup
@@ -117,7 +117,7 @@ async def audit_prompts(store: Store, trial: PromptTrial, progress: Progress) ->
     for model, row in zip(examination.models, sat, strict=True):
         audit = _model_audit(store, trial, [run for run, _ in row])
         notes = run_notes((names[at].en, row[at][1]) for at in sorted(names))
-        about = [runs_like(examination.plans[0].paper, model)]
+        about = runs_like(examination.plans[0].paper, model)
         audit = replace(audit, notes=[*trial.notes, *notes], about=about)
         audits.append(concluded(store, audit, [result.complete for _, result in row]))
     if len(sat) > 1:
@@ -167,7 +167,7 @@ def _model_audit(store: Store, trial: PromptTrial, runs: Sequence[Run]) -> Audit
 def _spread(found: Comparison) -> tuple[Words, Measure]:
     best, *_, worst = found.ranked
     pair, count = found.pair(best.id, worst.id), len(found.runs)
-    gap = gap_of(pair.gap, pair.p_adjusted, found.is_share)
+    gap = gap_between(pair, found.is_share)
     high, low = (points(each.score.value, found.is_share) for each in (best, worst))
     if any(each.differs for each in found.pairs):
         opening = Words("The score depends on the wording.", "得分受措辞影响。")
@@ -199,7 +199,7 @@ def _against_zero_shot(
             continue
         helps = ((pair.difference or 0) > 0) == found.higher_is_better
         way = Words("better", "好") if helps else Words("worse", "差")
-        gap = gap_of(pair.gap, pair.p_adjusted, found.is_share)
+        gap = gap_between(pair, found.is_share)
         sentences.append(
             Words(
                 f"{name.en.capitalize()} is {way.en} than zero-shot, by {gap.en}.",

@@ -25,9 +25,11 @@ def judge(
         int | None, typer.Option(metavar="N", min=1, help="Judge a seeded sample.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Seeds both samples.")] = 0,
-    export: Annotated[
+    output: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write a blind sample for people: .xlsx or .csv."),
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write a blind sample for people: .xlsx or .csv."
+        ),
     ] = None,
     sample: Annotated[int, typer.Option(metavar="N", min=1, help="The blind sample's size.")] = 100,
     labels: Annotated[
@@ -39,8 +41,8 @@ def judge(
     """Have a model grade a run's explanations and short answers.
 
     Explanations are reasonable, inaccurate, irrelevant or repeated, against the reference.
-    Verdicts are model-labelled, and none is paid for twice. To check the judge, --export a sample,
-    have people label it, and read it back with --labels.
+    Verdicts are model-labelled, and none is paid for twice. To check the judge, write a sample
+    with -o, have people label it, and read it back with --labels.
     """
     from keju.analysis.judge import judge_run, judgement_of
     from keju.analysis.judge_cases import Docket
@@ -76,13 +78,13 @@ def judge(
                 complain("Interrupted. The verdicts so far are stored; the same command resumes.")
                 raise
         judgement = judgement_of(store, found)
-        if export:
-            rows = counted(export_sample(store, found, export, sample, seed), "text")
+        if output:
+            rows = counted(export_sample(store, found, output, sample, seed), "text")
             complain(
-                f"Wrote {rows} to {export}. Have people fill in the column {LABEL!r}, then run:  "
-                f"keju judge {found.id} --labels {export}"
+                f"Wrote {rows} to {output}. Have people fill in the column {LABEL!r}, then run:  "
+                f"keju judge {found.id} --labels {output}"
             )
-        if not (judgement or hearing or export or labels):
+        if not (judgement or hearing or output or labels):
             Docket(store, found).require_cases()
             raise InputError(f"No model has judged run {found.id}. Name one with --model.")
 
@@ -90,7 +92,7 @@ def judge(
         print_json(
             {"judgement": judgement and judgement.to_json(), "usage": hearing and asdict(hearing)}
         )
-    elif judgement and (model or labels or not export):
+    elif judgement and (model or labels or not output):
         show_judgement(judgement, hearing)
     if judgement:
         warn(words.en for words in judgement.warnings)
@@ -99,5 +101,5 @@ def judge(
         raise typer.Exit(INCOMPLETE)
     if not judgement:
         complain(f"No model has judged this run yet:  keju judge {found.id} --model M")
-    elif not export and not any(grading.agreement for grading in judgement.gradings):
-        complain(f"To check the judge against people:  keju judge {found.id} --export sample.xlsx")
+    elif not output and not any(grading.agreement for grading in judgement.gradings):
+        complain(f"To check the judge against people:  keju judge {found.id} -o sample.xlsx")

@@ -38,7 +38,9 @@ def serve(
     from importlib.util import find_spec
 
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
-        raise InputError("keju serve needs the server extra: pip install 'keju[server]'")
+        raise InputError(
+            'keju serve needs FastAPI and uvicorn. In keju\'s folder, run: pip install ".[server]"'
+        )
     from keju.core.home import home
     from keju.server.guard import Guard
     from keju.server.teams import Teams

@@ -60,6 +60,7 @@ class Paper:
         self.size = self.usable = self.keyed = self.most_options = self.most_parts = 0
         self.points, self.has_points = 0.0, False
         self._spool, self._hash = _Spool(), hashlib.sha256()
+        self.unsampled_hash: str | None = None
 
         where = _filters(selection)
         questions = self._filtered(dataset, [task.where, where])
@@ -134,9 +135,11 @@ class Paper:
                     raise unknown_name(f"{facet} in {self.task.name}:", value, sorted(seen[facet]))
 
     def _sampled(self, questions: Iterable[Question], size: int, seed: int) -> Iterator[Question]:
-        waiting, strata, draws = _Spool(), [], []
+        waiting, strata, draws, whole = _Spool(), [], [], hashlib.sha256()
         for question in questions:
-            waiting.add(f"{encode_question(question)}\n".encode())
+            line = f"{encode_question(question)}\n".encode()
+            waiting.add(line)
+            whole.update(line)
             facets = self.task.benchmark.strata
             if self.task.path:
                 facets += tuple(question.facets)[:1]
@@ -146,7 +149,7 @@ class Paper:
             # The bank's first facet is then an identifier rather than a subject.
             strata = [stratum[:1] for stratum in strata]
         chosen = stratified(strata, draws, size, seed)
-        self._sampled_from = len(strata)
+        self._sampled_from, self.unsampled_hash = len(strata), whole.hexdigest()
         return (decode_question(line) for at, line in enumerate(waiting) if at in chosen)
 
     def _add(self, question: Question) -> None:
