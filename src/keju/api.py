@@ -4,11 +4,12 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from keju import analysis
 from keju.analysis import Comparison
 from keju.core.blocking import run_blocking
+from keju.core.errors import wrong_type
 from keju.core.question import Question
 from keju.core.setup import Setup
 from keju.report.progress import progress_on_stderr
@@ -26,6 +27,8 @@ Stored = str | RunResult | SuiteResult | Evaluation
 def load(task: Name, **options: Any) -> list[Question]:
     """The usable questions of a benchmark or a question file. Skipped rows give a warning."""
     setup = Setup.of(options, ("selection", "bank"))
+    if not isinstance(task, str | PathLike):
+        raise wrong_type("task", "one name or path", task)
     paper = one_paper(fspath(task), setup, progress_on_stderr())
     paper.require_questions()
     for note in filter(None, [*paper.warnings, paper.skipped_note()]):
@@ -38,7 +41,8 @@ def evaluate(
 ) -> Evaluation:
     """Ask and score, as `keju run` does. The same call again resumes, and pays nothing twice."""
     progress = progress_on_stderr(quiet)
-    examination = Examination.of(_names(task), _names(model), Setup.of(options), progress)
+    tasks, models = _names("task", task), _names("model", model)
+    examination = Examination.of(tasks, models, Setup.of(options), progress)
     with Store() as store:
         return run_blocking(examination.hold(store, progress))
 
@@ -52,12 +56,16 @@ def score(
     **options: Any,
 ) -> Evaluation:
     """Score replies made elsewhere: a file, a dict from ids to texts, or {"id", "reply"} dicts."""
+    if not isinstance(name, str):
+        raise wrong_type("name", "a string", name)
     explain = options.pop("explain", False)
     setup = Setup.of(options, ("selection", "marking", "bank")).explaining(explain)
     progress = progress_on_stderr(quiet)
-    syllabus = Syllabus(_names(task), setup, progress)
+    syllabus = Syllabus(_names("task", task), setup, progress)
     if isinstance(replies, str | PathLike):
         source, given = fspath(replies), read_replies(Path(replies))
+    elif isinstance(replies, bytes) or not isinstance(replies, Iterable):
+        raise wrong_type("replies", "a path, a dict or a list of dicts", replies)
     else:
         source = "replies"
         given = replies_in(dict(replies) if isinstance(replies, Mapping) else list(replies), source)
@@ -71,6 +79,8 @@ def score(
 
 def compare(*runs: Stored | Iterable[Stored], metric: str | None = None) -> Comparison:
     """Paired tests and ranks, as `keju compare` gives. Takes ids, results, or lists of them."""
+    if not isinstance(metric, str | None):
+        raise wrong_type("metric", "a string", metric)
     with Store() as store:
         return analysis.compare(store, _ids(runs), metric=metric)
 
@@ -80,8 +90,15 @@ def _ids(runs: Stored | Iterable[Stored | Iterable[Stored]]) -> list[str]:
         return runs.ids
     if isinstance(runs, str | RunResult | SuiteResult):
         return [runs if isinstance(runs, str) else runs.id]
+    if not isinstance(runs, Iterable):
+        raise wrong_type("runs", "ids or results", runs)
     return [run_id for each in runs for run_id in _ids(each)]
 
 
-def _names(names: Name | Sequence[Name]) -> list[str]:
-    return [fspath(each) for each in ([names] if isinstance(names, str | PathLike) else names)]
+def _names(argument: str, names: Name | Sequence[Name]) -> list[str]:
+    is_one = isinstance(names, str | bytes | Mapping) or not isinstance(names, Iterable)
+    listed: list[Any] = [names] if is_one else list(cast(Iterable[Name], names))
+    for each in listed:
+        if not isinstance(each, str | PathLike):
+            raise wrong_type(argument, "a name, or a list of names", each)
+    return list(map(fspath, listed))

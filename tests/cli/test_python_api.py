@@ -39,3 +39,46 @@ def test_score_takes_a_dict_or_records(bank):
 def test_a_misspelt_keyword_is_named(bank):
     with pytest.raises(keju.KejuError, match="Did you mean 'limit'"):
         keju.evaluate(bank, "baseline/first", limt=3)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("limit", "5"),
+        ("limit", 2.5),
+        ("shots", True),
+        ("fresh", "false"),
+        ("temperature", "0"),
+        ("prompt", ["cot"]),
+        ("where", {"topic": None}),
+        ("settings", {"providers": {}}),
+        ("task", None),
+        ("task", [{"question": "题"}]),
+        ("model", len),
+    ],
+)
+def test_a_wrong_type_is_named(name, value):
+    with pytest.raises(keju.KejuError, match=f"argument '{name}' must be"):
+        keju.evaluate(**{"task": "starter", "model": "baseline/first", name: value})
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: keju.load(["starter"]), "'task' must be one name"),
+        (lambda: keju.compare(1, 2), "'runs' must be ids"),
+        (lambda: keju.score("starter", None, "m"), "'replies' must be"),
+        (lambda: keju.score("starter", {}, None), "'name' must be"),
+        (lambda: keju.score("starter", [object()], "m"), "item 1: <object"),
+        (lambda: keju.score("starter", {"1": object()}, "m"), "no reply as text"),
+    ],
+)
+def test_the_other_functions_name_a_wrong_type_too(call, words):
+    with pytest.raises(keju.KejuError, match=words):
+        call()
+
+
+def test_a_whole_number_shares_the_cache_of_the_flag(server, bank):
+    command("run", bank, *server.flags, "--temperature", 1, "--limit", 4)
+    keju.evaluate(bank, "openai/m", base_url=server.url, temperature=1, limit=6)
+    assert len(server.requests) == 6

@@ -31,3 +31,8 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     listed = ", ".join(choices[:40]) + (", …" if len(choices) > 40 else "")
     return InputError(f"Unknown {what} {name!r}.{hint} Choose from: {listed or '(none)'}.")
+
+
+def wrong_type(name: str, wanted: str, value: object) -> InputError:
+    """The error for a Python argument. The value is not shown, since it may hold a secret."""
+    return InputError(f"The argument {name!r} must be {wanted}, not {type(value).__name__}.")

@@ -1,6 +1,7 @@
 """Read replies that were made elsewhere: JSONL, JSON, CSV, OpenAI batch output, OpenEval's file."""
 
 from collections.abc import Iterator, Mapping
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from keju.banks.files import (
 from keju.core.errors import InputError
 from keju.core.exchange import Reply, Stop
 from keju.core.matching import match_form
-from keju.core.text import clip, compact_json
+from keju.core.text import clip
 
 # In order of preference. OpenEval's file keeps the model's output under "Golden Answer".
 _ID = ("id", "custom_id", "question_id", "idx", "题号", "编号", "序号")
@@ -54,8 +55,6 @@ def read_replies(path: Path, name: str | None = None) -> Iterator[Given]:
 
 def replies_in(value: Any, name: str) -> Iterator[Given]:
     """The replies in a value that has the shape of a JSON replies file."""
-    if isinstance(value, dict):
-        value = {str(field): each for field, each in value.items()}
     return _within(value, name, "top", ())
 
 
@@ -81,7 +80,8 @@ def _within(value: Any, name: str, where: str, tasks: tuple[str, ...]) -> Iterat
             yield from _within(each, name, f"{'/'.join(reversed(tasks))} item {number}", tasks)
         return
     if not isinstance(value, dict):
-        raise InputError(f"{name}, {where}: {clip(compact_json(value), 40)} is no reply. {_FORM}")
+        raise InputError(f"{name}, {where}: {clip(repr(value), 40)} is no reply. {_FORM}")
+    value = {str(field): each for field, each in value.items()}
     fields = {match_form(field): each for field, each in value.items()}
     nested = {field: each for field, each in value.items() if _holds_records(each)}
     is_lone_line = where.startswith("line") and not nested and len(value) < 2
@@ -108,7 +108,7 @@ def _given(fields: Mapping[str, Any], name: str, where: str, tasks: tuple[str, .
     found = fields.get("custom_id", next((fields[key] for key in _ID if key in fields), None))
     if isinstance(found, float) and found.is_integer():
         found = int(found)
-    if not isinstance(found, str | int) or not str(found).strip():
+    if not isinstance(found, str | Integral) or not str(found).strip():
         raise InputError(f"{name}, {where}: it has no id. {_FORM}")
     repeat = str(fields.get("repeat") or 0).strip()
     if not repeat.isdecimal() or len(repeat) > 3:
@@ -136,7 +136,7 @@ def _text(value: Any) -> str:
         return "正确" if value else "错误"
     if isinstance(value, list):
         return "、".join(map(_text, value))
-    if isinstance(value, dict):
+    if not isinstance(value, str | Real | None):
         raise TypeError(value)
     return str(value)
 
