@@ -5,7 +5,7 @@ import csv
 import openpyxl
 import pytest
 from command_line import keju, knows_all, number_in, numbered_bank, read_lines
-from loopback import Completion
+from loopback import Completion, LoopbackServer
 
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1+1", "<r><t>x</r>"]
 
@@ -35,6 +35,13 @@ def test_runs_says_what_tells_similar_runs_apart(run, server, bank):
     listing = keju("runs").out
     for expected in (run["id"], "92.5", "prompt:cot", "prompt:direct"):
         assert expected in listing
+
+
+def test_runs_tells_one_name_at_two_addresses_apart(run, server, bank):
+    with LoopbackServer(knows_all) as other:
+        keju("run", bank, "--model", "openai/m", "--base-url", other.url)
+    listed = [each["differs_by"] for each in keju("runs", "--json").json["runs"]]
+    assert sorted(listed) == sorted(f"{each.url}/chat/completions" for each in (server, other))
 
 
 def test_an_unknown_run_is_a_plain_error():

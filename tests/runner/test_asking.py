@@ -274,3 +274,50 @@ def test_a_reader_model_reads_only_the_unread_and_never_sees_a_key(server, tmp_p
     assert (run["outcomes"]["answered"], run["outcomes"]["unread"]) == (3, 1)
     assert read_lines(tmp_path / "out.jsonl")[1]["rule"] == "reader-model"
     assert "+openai/reader" in run["signature"]
+
+
+def test_a_reader_model_at_another_address_makes_another_run(server, bank):
+    server.respond, runs = (lambda request: "嗯……"), []
+    for reading in (knows_all, lambda request: "答案：A"):
+        with LoopbackServer(reading) as reader:
+            flags = ["--reader-model", "openai/reader", "--reader-base-url", reader.url]
+            runs.append(keju("run", bank, *server.flags, *flags, "--json").run)
+    assert [run["metrics"]["accuracy"]["value"] for run in runs] == [1, 0.25]
+    assert runs[0]["signature"] != runs[1]["signature"]
+
+
+def test_a_reader_model_that_fails_leaves_the_command_unfinished(server, bank):
+    server.respond = lambda request: "嗯……" if number_in(request) == 1 else knows_all(request)
+    with LoopbackServer(lambda request: HttpError(400, "no")) as reader:
+        flags = ["--reader-model", "openai/reader", "--reader-base-url", reader.url, "--json"]
+        unfinished = keju("run", bank, *server.flags, *flags, status=3).json
+        assert "failed on 1 reply" in unfinished["stopped"]
+        reader.respond = knows_all
+        assert keju("run", bank, *server.flags, *flags).run["outcomes"]["answered"] == 40
+
+
+def test_cached_replies_still_say_that_the_temperature_was_refused(server, bank):
+    refusal = HttpError(400, {"error": {"message": "Unsupported value: 'temperature'"}})
+    server.respond = lambda r: refusal if "temperature" in r.body else knows_all(r)
+    (warning,) = keju("run", bank, *server.flags, "--json").run["warnings"]
+    part = keju("run", bank, *server.flags, "--limit", 5, "--json").run
+    assert "refused temperature 0" in warning
+    assert (part["usage"]["requests"], part["warnings"]) == (0, [warning])
+
+
+def test_a_seed_that_is_not_in_the_signature_changes_no_figure(benchmark_files):
+    first, second = (
+        keju(
+            "run",
+            "cflue",
+            "--where",
+            "kind=multiple",
+            "-m",
+            "baseline/random-subset",
+            "--seed",
+            seed,
+            "--json",
+        ).run
+        for seed in (0, 1)
+    )
+    assert (first["signature"], first["metrics"]) == (second["signature"], second["metrics"])

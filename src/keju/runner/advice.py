@@ -80,7 +80,8 @@ class Watch:
                 "were refused by the provider's content filter.", "被服务商的内容审核拦截。"
             ),
             Outcome.TOO_LONG: Words(
-                "had a prompt too long for the model. Use a longer context, or lower --max-tokens.",
+                "had a prompt too long for the model. Lower --max-tokens, or give the model a "
+                "longer context and ask again with --fresh.",
                 "的提示词超出了模型的上下文长度。",
             ),
         }

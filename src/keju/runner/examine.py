@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from keju.core.errors import InputError, ModelError
 from keju.core.progress import SILENT, Progress
@@ -59,9 +60,20 @@ class Examination:
         plans = [plan_for(paper, setup, progress) for paper in syllabus.papers.values()]
         return cls(plans, opened, setup, syllabus.lineups, circular=circular)
 
+    @cached_property
+    def reader_model(self) -> Model | None:
+        return open_reader_model(self.setup)
+
     def specs(self, model: Model) -> list[RunSpec]:
         return [
-            asked_spec(plan, model.card, self.setup, scope=self.scope, circular=self.circular)
+            asked_spec(
+                plan,
+                model.card,
+                self.setup,
+                reader_model=self.reader_model,
+                scope=self.scope,
+                circular=self.circular,
+            )
             for plan in self.plans
         ]
 
@@ -89,8 +101,7 @@ class Examination:
         self, store: Store, progress: Progress = SILENT, budget: Budget | None = None
     ) -> Evaluation:
         """`budget` is for a caller that has more to ask under the same --max-cost."""
-        reader_model = open_reader_model(self.setup)
-        budget = budget or self.budget([*self.models, *filter(None, [reader_model])])
+        budget = budget or self.budget([*self.models, *filter(None, [self.reader_model])])
         seats, stopped = self._seats(store, progress), None
         suites = [
             register_suite(store, lineup, [seat.run for seat in row])
@@ -100,9 +111,9 @@ class Examination:
         try:
             for model, row in zip(self.models, seats, strict=True):
                 await self._sit(store, model, row, progress, budget)
-                if reader_model:
-                    for seat in row:
-                        await read_the_unread(store, seat.run, reader_model, progress, budget)
+                runs = [seat.run for seat in row]
+                owed = await read_the_unread(store, runs, self.reader_model, progress, budget)
+                stopped = stopped or owed
         except (ModelError, BudgetSpentError) as error:
             stopped = str(error)
             runs = [seat.run for row in seats for seat in row]
@@ -120,7 +131,8 @@ class Examination:
             await Sitting(store, model, row, progress, budget).sit()
         finally:
             for seat in row:
-                notes = [*dict.fromkeys([*seat.run.state.notes, *model.notes])]
+                earlier = _notes_of_cached_replies(store, seat)
+                notes = [*dict.fromkeys([*seat.run.state.notes, *earlier, *model.notes])]
                 seat.run = store.runs.update(
                     seat.run, notes=notes, requests=seat.requests, cached=seat.cached
                 )
@@ -153,6 +165,13 @@ class Examination:
         if len({card.price.currency for card in cards if card.price}) > 1:
             raise InputError("--max-cost needs all the models' prices in one currency.")
         return Budget(self.setup.asking.max_cost)
+
+
+def _notes_of_cached_replies(store: Store, seat: Seat) -> list[str]:
+    """A reply keeps what was noted as it was made, such as a refused temperature."""
+    details = store.records.details(seat.run) if seat.cached else []
+    lines = (line for detail in details for line in detail.split("\n"))
+    return [line for line in lines if line.startswith(f"{seat.run.spec.model} ")]
 
 
 def _run(store: Store, plan: Plan, spec: RunSpec, earlier: Run | None, watermark: int) -> Run:

@@ -186,11 +186,10 @@ async def score_replies(
         raise InputError("--name is empty. Give the name of the model that made these replies.")
     reader_model = open_reader_model(setup)
     sheets = sort_replies(list(syllabus.papers.values()), replies, source)
-    specs = [sheet_spec(sheet, label, setup) for sheet in sheets]
+    specs = [sheet_spec(sheet, label, setup, reader_model=reader_model) for sheet in sheets]
     runs = [record_sheet(store, sheet, spec) for sheet, spec in zip(sheets, specs, strict=True)]
     suites = [register_suite(store, lineup, runs) for lineup in syllabus.lineups]
-    if reader_model:
-        for run in runs:
-            await read_the_unread(store, run, reader_model, progress)
+    stopped = await read_the_unread(store, runs, reader_model, progress)
     results = {run.id: conclude(store, run) for run in runs}
-    return Evaluation(list(results.values()), [score_suite(store, s, results) for s in suites])
+    scored = [score_suite(store, suite, results) for suite in suites]
+    return Evaluation(list(results.values()), scored, stopped)

@@ -64,6 +64,8 @@ def _difference(run: Run, alike: Sequence[Run]) -> str:
         for part, value in run.spec.method.items()
         if part != "data" and any(other.spec.method.get(part) != value for other in alike)
     ]
+    if endpoint := run.spec.identity.get("endpoint"):
+        parts += [endpoint] * any(o.spec.identity.get("endpoint") != endpoint for o in alike)
     if any(other.spec.source != run.spec.source for other in alike):
         parts.insert(0, run.spec.source)
     return " ".join(parts + [f"fresh:{run.edition}"] * bool(run.edition))

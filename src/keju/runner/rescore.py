@@ -7,6 +7,7 @@ from keju.benchmarks.registry import benchmark_named
 from keju.core.progress import SILENT, Progress
 from keju.core.setup import Setup
 from keju.metrics import is_right
+from keju.models import Model
 from keju.runner.marking import mark
 from keju.runner.result import Evaluation
 from keju.runner.scoring import conclude
@@ -35,10 +36,10 @@ async def rescore(
     store: Store, found: Run | SuiteRun, setup: Setup, progress: Progress = SILENT
 ) -> tuple[Evaluation, list[Change]]:
     reader_model = open_reader_model(setup)
-    pairs = [(run, _read_again(store, run, setup)) for run in store.runs.members(found)]
-    if reader_model:
-        for _, again in pairs:
-            await read_the_unread(store, again, reader_model, progress)
+    pairs = [
+        (run, _read_again(store, run, setup, reader_model)) for run in store.runs.members(found)
+    ]
+    stopped = await read_the_unread(store, [again for _, again in pairs], reader_model, progress)
     results = {again.id: conclude(store, again) for _, again in pairs}
     suites = []
     if isinstance(found, SuiteRun):
@@ -47,16 +48,15 @@ async def rescore(
         suite = store.runs.add_suite(replace(found.spec, members=members))
         suites.append(score_suite(store, suite, results))
     changes = [change for run, again in pairs for change in _changes(store, run, again)]
-    return Evaluation(list(results.values()), suites), changes
+    return Evaluation(list(results.values()), suites, stopped), changes
 
 
-def _read_again(store: Store, run: Run, setup: Setup) -> Run:
+def _read_again(store: Store, run: Run, setup: Setup, reader_model: Model | None) -> Run:
     benchmark = benchmark_named(run.spec.benchmark)
     # A second reader adds to the run's own reader; with neither flag, the default one reads.
     kept = run.spec.reader if setup.marking.reader_model else None
-    spec = with_marking(
-        run.spec, benchmark, replace(setup.marking, reader=setup.marking.reader or kept)
-    )
+    marking = replace(setup.marking, reader=setup.marking.reader or kept)
+    spec = with_marking(run.spec, benchmark, marking, reader_model)
     if spec.method == run.spec.method:
         return run
     spec = replace(spec, identity={"rescored": run.id})

@@ -50,7 +50,7 @@ def score_run(store: Store, run: Run, marked: Iterable[Marked] | None = None) ->
     kept = _kept_scores(store, run) if marked is None else {}
     unscored = replace(run, spec=replace(spec, explain=False)) if kept else run
     metrics, sliced = metrics_of(benchmark, unscored.spec)
-    board, watch = Scoreboard(metrics, slice_metrics=sliced, seed=spec.seed), Watch(run)
+    board, watch = Scoreboard(metrics, slice_metrics=sliced), Watch(run)
     counts_points = POINTS in metrics or spec.pass_share is not None
     points_board, worth, n = Scoreboard([POINTS]), {False: 0.0, True: 0.0}, 0
     marked = marked_questions(store, unscored) if marked is None else marked
@@ -119,7 +119,7 @@ def _kept_scores(store: Store, run: Run) -> dict[str, Estimate]:
 
 def _stamp(store: Store, run: Run) -> str:
     formulas = [(metric.name, metric.formula) for metric in EXPLANATION_METRICS]
-    return digest(__version__, formulas, run.spec.seed, store.records.stamp(run))[:20]
+    return digest(__version__, formulas, store.records.stamp(run))[:20]
 
 
 def _attempt(question: Question, exchange: Exchange, explain: bool) -> Attempt:

@@ -1,5 +1,7 @@
 """--reader-model: a model reads the replies that the reader left unread. It never sees a key."""
 
+import json
+from collections.abc import Iterable
 from dataclasses import replace
 
 from keju.core.exchange import Message, Outcome, Reading, Request, Stop
@@ -7,7 +9,7 @@ from keju.core.options import ModelOptions
 from keju.core.progress import Progress
 from keju.core.question import Item, Kind
 from keju.core.setup import Setup
-from keju.core.text import compact_json
+from keju.core.text import compact_json, counted, digest
 from keju.models import Model, open_model
 from keju.prompts.phrases import FORMS, form_of
 from keju.reading import READERS
@@ -31,9 +33,35 @@ def open_reader_model(setup: Setup) -> Model | None:
     return open_model(name, ModelOptions(base_url=url, settings=tested.settings))
 
 
+def reader_model_signature(model: Model) -> str:
+    """Its name, with a hash of its address or weights, its sampling, and what it is told."""
+    card, told = model.card, _request(Item("", Kind.SINGLE, "", {}), "").messages
+    which = json.dumps([card.identity, card.sampling], sort_keys=True)
+    return f"{card.name}@{digest(which, told, _LONGEST_REPLY)[:8]}"
+
+
 async def read_the_unread(
-    store: Store, run: Run, model: Model, progress: Progress, budget: Budget | None = None
-) -> None:
+    store: Store,
+    runs: Iterable[Run],
+    model: Model | None,
+    progress: Progress,
+    budget: Budget | None = None,
+) -> str | None:
+    """Says what is left to do, if the model failed on some replies."""
+    if model is None:
+        return None
+    failures = sum([await _read_run(store, run, model, progress, budget) for run in runs])
+    if not failures:
+        return None
+    return (
+        f"The reader model {model.card.name} failed on {counted(failures, 'reply', 'replies')}, "
+        "so the score may be too low. Run the same command again to finish."
+    )
+
+
+async def _read_run(
+    store: Store, run: Run, model: Model, progress: Progress, budget: Budget | None
+) -> int:
     asker = Asker(store, model, scope=run.spec.scope, budget=budget)
     label, done = f"{model.card.name} reads", 0
     unread = (
@@ -66,8 +94,7 @@ async def read_the_unread(
             await asker.for_each(unread, read)
         finally:
             progress.finish(label)
-    if failures:
-        progress.notice(f"{model.card.name} gave no reply for {failures}; run this again to retry.")
+    return failures
 
 
 def _request(item: Item, reply: str) -> Request:

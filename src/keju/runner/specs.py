@@ -11,10 +11,11 @@ from keju.core.options import Marking
 from keju.core.setup import Setup
 from keju.core.text import compact_json
 from keju.metrics import EXPLANATION_METRICS, POINTS, Metric
-from keju.models import ModelCard
+from keju.models import Model, ModelCard
 from keju.runner.paper import Paper
 from keju.runner.pass_mark import pass_share
 from keju.runner.plan import Plan
+from keju.runner.second_reader import reader_model_signature
 from keju.runner.trained import trained_on, training_warnings
 from keju.store import RunSpec
 
@@ -42,6 +43,7 @@ def paper_spec(
     identity: Mapping[str, Any],
     method: Mapping[str, str],
     warnings: Sequence[str] = (),
+    reader_model: Model | None = None,
     **more: Any,
 ) -> RunSpec:
     """The spec of a run on this paper. `method` says how its replies were made."""
@@ -60,7 +62,6 @@ def paper_spec(
         official=paper.official,
         terms=terms_of(benchmark),
         has_points=paper.has_points,
-        seed=setup.selection.seed,
         explain=setup.prompting.explain,
         pass_share=share,
         warnings=[
@@ -68,11 +69,17 @@ def paper_spec(
         ],
         **more,
     )
-    return with_marking(spec, benchmark, setup.marking)
+    return with_marking(spec, benchmark, setup.marking, reader_model)
 
 
 def asked_spec(
-    plan: Plan, card: ModelCard, setup: Setup, *, scope: str = "", circular: bool = False
+    plan: Plan,
+    card: ModelCard,
+    setup: Setup,
+    *,
+    reader_model: Model | None,
+    scope: str,
+    circular: bool,
 ) -> RunSpec:
     """The spec of a run in which keju asks the model itself."""
     repeats, method, warnings = setup.asking.repeats, dict(plan.method), [*plan.warnings]
@@ -98,6 +105,7 @@ def asked_spec(
         identity=card.identity,
         method=method,
         warnings=warnings,
+        reader_model=reader_model,
         repeats=repeats,
         circular=circular,
         scope=scope,
@@ -105,23 +113,25 @@ def asked_spec(
     )
 
 
-def with_marking(spec: RunSpec, benchmark: Benchmark, marking: Marking) -> RunSpec:
+def with_marking(
+    spec: RunSpec, benchmark: Benchmark, marking: Marking, reader_model: Model | None = None
+) -> RunSpec:
     """The spec with this reader, and with the reader and metrics at the end of its signature."""
     reader = benchmark.reader_named(marking.reader)
     method = {part: text for part, text in spec.method.items() if part not in ("reader", "metric")}
-    second = f"+{marking.reader_model}" if marking.reader_model else ""
+    second = f"+{reader_model_signature(reader_model)}" if reader_model else ""
     method["reader"] = f"{reader.name}-{reader.version}{second}"
     formulas = [metric.formula for metric in metrics_of(benchmark, replace(spec, explain=False))[0]]
     method["metric"] = ",".join(formulas + ["explanations"] * spec.explain)
     return replace(spec, method=method, reader=reader.name, reader_model=marking.reader_model or "")
 
 
-_WEIGHTS = ("revision", "dtype")
+_WEIGHTS = ("revision", "dtype", "code")
 # How a reply is delivered cannot change it.
 _TRANSPORT = ("stream", "stream_options", "model")
 
 
 def sampling_signature(sampling: Mapping[str, Any]) -> str:
     shown = {name: value for name, value in sampling.items() if name not in _TRANSPORT}
-    texts = {n: f"{v:g}" if isinstance(v, float) else compact_json(v) for n, v in shown.items()}
+    texts = {n: f"{v:.15g}" if isinstance(v, float) else compact_json(v) for n, v in shown.items()}
     return ",".join(f"{name}={texts[name]}" for name in sorted(texts))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from keju.core.exchange import Message, Outcome, Reading, Record, Reply
+from keju.core.exchange import Message, Outcome, Reading, Record, Reply, Stop
 from keju.core.question import Question
 from keju.core.text import compact_json
 from keju.store.database import Database
@@ -108,6 +108,15 @@ class Records:
             (run.number,),
         )
         return ReplyTotals(*rows[0])
+
+    def details(self, run: Run) -> list[str]:
+        """What is noted beside the replies that have a text, each given once."""
+        rows = self._database.rows(
+            "SELECT DISTINCT detail FROM records JOIN replies ON replies.id = reply"
+            " WHERE run = ? AND detail != '' AND stop IN (?, ?)",
+            (run.number, Stop.COMPLETE.value, Stop.LENGTH.value),
+        )
+        return [detail for (detail,) in rows]
 
     def commonest_failure(self, run: Run) -> str:
         rows = self._database.rows(

@@ -36,7 +36,10 @@ Connector = Callable[[], aiohttp.BaseConnector]
 
 
 class Connection:
-    """With a `connector` of the caller's, requests go through it alone and never by a proxy."""
+    """With a `connector` of the caller's, requests go through it alone and never by a proxy.
+
+    `remark` becomes the detail of each reply that needs no other.
+    """
 
     def __init__(
         self,
@@ -48,6 +51,7 @@ class Connection:
     ) -> None:
         self.address = address
         self.key = key
+        self.remark = ""
         self.redactor = Redactor([key.value, *address.secrets])
         self._provider = provider
         self._protocol = PROTOCOLS[provider.protocol]
@@ -122,7 +126,7 @@ class Connection:
         if said.error:
             return read_error(200, said.error, {}, self._provider.quota_is_per_minute)
         finish = (said.finish or "").lower()
-        stop, detail = _STOPS.get(finish), ""
+        stop, detail = _STOPS.get(finish), self.remark
         if said.overflowed:
             stop, detail = Stop.LENGTH, f"cut by keju at {MAX_BYTES >> 20} MB"
         elif said.characters > max_characters:

@@ -100,6 +100,8 @@ class HostedModel:
             return False
         if not outdated and (note := self._body.adapt(fault)):
             self._note(note)
+            # A later run that takes these replies from the cache must give the same warnings.
+            self._link.remark = "\n".join(self.notes)
             return True
         return outdated
 
