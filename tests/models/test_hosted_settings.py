@@ -87,6 +87,7 @@ def test_anthropics_protocol_always_has_a_cap():
         ("[providers.ark]\nbaseurl = 'x'", "providers.ark.baseurl: unknown setting (did you mean"),
         ("[providers.ark]\nbase_url = 'ftp://a:SECRET@b'", "ark.base_url: The base URL is not"),
         ("[providers.ark]\napi_key = 'SECRET'", "keys stay out of this file"),
+        ("[providers.ark]\nbody.api_key = 'SECRET'", "body: keys stay out of this file"),
         ("[providers.ark]\nkey_variable = 'sk-SECRET'", "and not the key"),
         ("[providers.ark]\ntop_p = 1", "goes in body"),
         ("[providers.ark]\nprice = 2", "providers.ark.price: this should be a table"),

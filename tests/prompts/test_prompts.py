@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from keju.core.errors import InputError
 from keju.core.question import Item, Key, Kind, Question
 from keju.core.setup import Setup
+from keju.core.text import Words
 from keju.prompts import SHARED_PROMPTS, Prompt, Prompter, Shots, prompt_from_file
 from keju.reading import READERS
 from keju.runner.plan import plan_for
@@ -57,6 +58,10 @@ def test_json_and_latex_need_no_escapes():
         ("{question} {answer}", "never sees the key"),
         ("{question} {explanation}", "never sees the key"),
         ("{question} {option}", "Did you mean 'options'"),
+        ("{question} {Context}", "Did you mean 'context'"),
+        ("{question} { context }", "Did you mean 'context'"),
+        ("{{question}}", "one pair of braces"),
+        ("{{ question }}", "one pair of braces"),
         ("请回答。", "no {question} placeholder"),
     ],
 )
@@ -96,6 +101,17 @@ def test_the_digest_follows_the_words_and_not_the_name():
     assert digest() == digest("b")
     others = [digest(user="{question}？"), digest(instruction="请"), digest(explain=True)]
     assert len({digest(), digest(hide_kind=True), *others}) == 5
+
+
+def test_the_digest_follows_a_facet_s_label_and_the_stock_phrases(monkeypatch):
+    def digest(label):
+        labels = {"field": {"fire": Words("fire", label)}}
+        prompt = Prompt("a", "{field}{question}")
+        return Prompter(prompt=prompt, facets=["field"], labels=labels).digest()
+
+    digests = {digest("消防"), digest("防火")}
+    monkeypatch.setattr("keju.prompts.phrases.PASSAGES_HEADING", Words("Notes:", "资料："))
+    assert len({*digests, digest("消防")}) == 3
 
 
 @pytest.mark.parametrize("prompt", SHARED_PROMPTS)

@@ -97,3 +97,11 @@ def answer_format(form: str, part_count: int, style: Style, language: str) -> st
         slot = f"(1) {slot} (2) {slot}" + (" …" if part_count > 2 else "")
     sentences = [task, getattr(_STYLES[style], language).format(slot=slot)]
     return ("" if language == "zh" else " ").join(filter(None, sentences))
+
+
+def stock_phrases(style: Style, language: str) -> list[str]:
+    """All that this module can put in a prompt, for its digest."""
+    names = [form.name for form in FORMS.values()]
+    words = [*names, *VERDICTS.values(), PASSAGES_HEADING, EXPLAIN]
+    formats = [answer_format(form, parts, style, language) for form in FORMS for parts in (1, 3)]
+    return [*(getattr(each, language) for each in words), *formats]

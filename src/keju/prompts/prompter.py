@@ -1,5 +1,6 @@
 """Build the messages for a question. It is given the question without its key."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import combinations
@@ -17,6 +18,8 @@ from keju.prompts.template import Template
 _OF_ITEM = ("question", "options", "context", "kind")
 _OF_PROMPT = ("instruction", "answer_format", "examples", "passages")
 _OF_KEY = ("answer", "explanation")
+# As Jinja writes a placeholder. After a letter or a script mark, the outer pair is LaTeX's.
+_DOUBLED = re.compile(rf"(?<![A-Za-z^_])\{{\{{ ?({'|'.join(_OF_ITEM + _OF_PROMPT)}) ?\}}\}}")
 MOST_OPTIONS_FOR_SUBSETS = 8
 
 
@@ -59,10 +62,10 @@ class Prompter:
 
     def digest(self) -> str:
         """Covers every word that the templates and stock sentences can put in a prompt."""
-        language = self.prompt.language
-        formats = [phrases.answer_format(form, 1, self._style, language) for form in phrases.FORMS]
+        stock = phrases.stock_phrases(self._style, self.prompt.language)
+        labels = {name: dict(self.labels.get(name, {})) for name in sorted(self._used_facets)}
         prompt = asdict(self.prompt) | {"name": ""}
-        return digest(prompt, self.instruction, self.explain, self.hide_kind, formats)
+        return digest(prompt, self.instruction, self.explain, self.hide_kind, stock, labels)
 
     def build(self, item: Item, shots: int | None = None) -> Built:
         examples = self.shots.for_item(item, self.shots.count if shots is None else shots)
@@ -117,6 +120,11 @@ class Prompter:
     def _completed(self, user: str) -> str:
         """Give a place to whatever the run needs and the user's template does not mention."""
         written = self.prompt.system + user
+        if doubled := _DOUBLED.search(written):
+            raise InputError(
+                f"The prompt {self.prompt.name} has {doubled[0]}. A placeholder takes one pair of "
+                f"braces: {{{doubled[1]}}}."
+            )
         if "{question}" not in written:
             raise InputError(f"The prompt {self.prompt.name} has no {{question}} placeholder.")
         for name in ("context", "passages", "examples"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 
 # Braces after a command or script mark are LaTeX (\boxed{A}, x^{n}), unless they hold a known name.
-_BRACED = re.compile(r"(?P<latex>\\[A-Za-z]+|[\^_}])?\{(?P<name>[^\s{}\"':,]{1,60})\}")
+_BRACED = re.compile(r"(?P<latex>\\[A-Za-z]+|[\^_}])?\{(?P<name>[^\n{}\"':,]{1,60})\}")
 _LOOKS_LIKE_A_NAME = re.compile(r"[a-z][a-z_]{2,}")
 
 OPTIONAL = frozenset({"instruction", "examples", "passages", "context", "options", "explanation"})
@@ -26,7 +26,10 @@ class Template:
             for found in _BRACED.finditer(text)
             if found["name"] not in names
             and not found["latex"]
-            and _LOOKS_LIKE_A_NAME.fullmatch(found["name"])
+            and (
+                _LOOKS_LIKE_A_NAME.fullmatch(found["name"])
+                or found["name"].strip().lower() in names
+            )
         ]
 
     def fill(self, values: Mapping[str, str]) -> str:

@@ -16,10 +16,15 @@ from keju.models.hosted.address import host_of
 from keju.models.hosted.providers import PROVIDERS, Provider, provider_name
 from keju.models.model import Price
 
+_KEY_NAME = re.compile(r"(api|app|access|secret)?[_-]?(key|token)|authorization", re.I)
+_KEY_ADVICE = "keys stay out of this file; put it in a variable, and name that in key_variable"
+
 
 def _body(fields: dict[str, Any]) -> dict[str, Any]:
     if taken := sorted(fields.keys() & {"model", "messages", "system"}):
         raise ValueError(f"keju sets {taken[0]} itself; remove it")
+    if any(map(_KEY_NAME.fullmatch, fields)):
+        raise ValueError(_KEY_ADVICE)
     if "extra_body" in fields:
         raise ValueError("extra_body belongs to OpenAI's SDK; put its fields directly in body")
     try:
@@ -143,8 +148,8 @@ def _explain_unknown(keys: tuple[int | str, ...], value: Any) -> str:
     by_depth: dict[int, type[_Table]] = {1: _Settings, 3: ProviderEntry, 5: ModelEntry}
     table = by_depth.get(len(keys), PriceEntry)
     known = list(table.model_fields)
-    if name.lower() in ("api_key", "apikey", "key", "token"):
-        return "keys stay out of this file; put it in a variable, and name that in key_variable"
+    if _KEY_NAME.fullmatch(name):
+        return _KEY_ADVICE
     if hint := _suggestion(name, known):
         return "unknown setting" + hint
     if table is ModelEntry and isinstance(value, dict):
