@@ -4,8 +4,18 @@ import csv
 
 import openpyxl
 import pytest
-from command_line import keju, knows_all, number_in, numbered_bank, read_lines
-from loopback import Completion, LoopbackServer
+from command_line import (
+    keju,
+    knows_all,
+    number_in,
+    numbered_bank,
+    numbered_question,
+    read_lines,
+    write_lines,
+)
+from loopback import Completion, HttpError, LoopbackServer
+
+from keju.store import Store
 
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1+1", "<r><t>x</r>"]
 
@@ -63,6 +73,20 @@ def test_deleting_spares_the_replies_of_other_runs(run, server, bank):
     keju("delete", run["id"], "--replies")
     assert len(keju("show", part["id"], "--questions", "all", "--json").json["questions"]) == 10
     assert keju("show", part["id"], "--json").run["metrics"] == part["metrics"]
+
+
+def test_deleting_replies_leaves_no_prompt_behind(server, bank, tmp_path):
+    examples = write_lines(tmp_path / "shots.jsonl", map(numbered_question, (100, 101)))
+    flags = [*server.flags, "--shots", 2, "--shots-from", examples, "--reader-model", "openai/r"]
+    too_long = HttpError(400, {"error": {"code": "context_length_exceeded"}})
+    server.respond = lambda r: HttpError(400, "no") if number_in(r) == 1 else knows_all(r)
+    keju("run", bank, *flags, status=3)
+    server.respond = lambda r: too_long if r.prompt.count("号问题") > 2 else "嗯……"
+    run = keju("run", bank, *flags, "--json").run
+    assert [each.body["model"] for each in server.requests[40:]] == ["m", "m", "r"]
+    keju("delete", run["id"], "--replies")
+    with Store() as store:
+        assert store.database.rows("SELECT messages FROM replies") == []
 
 
 def test_one_wrong_id_deletes_nothing(run):

@@ -77,7 +77,8 @@ async def _read_run(
         asked, exchange = job
         item, variant = asked.question.without_key(), exchange.record.variant
         shown = presented(item, variant)
-        reply = (await asker.ask(_request(shown, exchange.reply.text))).reply
+        reply_id, reply, _ = await asker.ask(_request(shown, exchange.reply.text))
+        store.replies.attach(reply_id, run.number)
         failures += reply.stop is Stop.FAILED
         answer = None
         if reply.stop is Stop.COMPLETE and NOTHING_STATED not in reply.text.rpartition("答案")[2]:

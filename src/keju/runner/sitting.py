@@ -136,6 +136,7 @@ class Sitting:
             paid = paid or not got.cached
             if got.reply.stop is not Stop.TOO_LONG or not built.shots:
                 break
+            self._store.replies.attach(got.reply_id, seat.run.number)
             shots = built.shots - max(1, built.shots // 4)
             request, built = seat.plan.request(request.item, request.repeat, request.variant, shots)
         seat.cached += not paid

@@ -47,6 +47,12 @@ class Replies:
                 ids.append(added.lastrowid or 0)
         return ids
 
+    def attach(self, reply_id: int, run_number: int) -> None:
+        """Let a reply that is in no record, such as a judge's, be deleted with this run."""
+        with self._database.transaction() as connection:
+            sql = "INSERT OR IGNORE INTO side_replies VALUES (?, ?)"
+            connection.execute(sql, (run_number, reply_id))
+
     def cached(self, cache_key: bytes, watermark: int) -> tuple[int, Reply] | None:
         """The newest reply to this request from the watermark on."""
         rows = self._database.rows(

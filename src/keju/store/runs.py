@@ -8,12 +8,14 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from keju.core.errors import InputError
+from keju.core.exchange import Stop
 from keju.core.text import compact_json, digest
 from keju.store.database import Database
 from keju.store.spec import ROUND_SCOPE, RunSpec, RunState, SuiteSpec
 
 _ID_LENGTH = 12
 _COLUMNS = "number, id, edition, watermark, question_set, created_at, spec, state"
+_USES = "(SELECT run, reply FROM records UNION ALL SELECT run, reply FROM side_replies)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,8 +125,8 @@ class Runs:
             for run in doomed:
                 connection.execute(
                     "DELETE FROM replies WHERE (cache_key IS NULL OR :cached)"
-                    " AND id IN (SELECT reply FROM records WHERE run = :run)"
-                    " AND id NOT IN (SELECT reply FROM records WHERE run != :run)",
+                    f" AND id IN (SELECT reply FROM {_USES} WHERE run = :run)"
+                    f" AND id NOT IN (SELECT reply FROM {_USES} WHERE run != :run)",
                     {"run": run.number, "cached": with_cached_replies},
                 )
                 connection.execute("DELETE FROM runs WHERE number = ?", (run.number,))
@@ -132,6 +134,12 @@ class Runs:
                     "DELETE FROM question_sets WHERE number = ?"
                     " AND number NOT IN (SELECT question_set FROM runs)",
                     (run.question_set,),
+                )
+            if with_cached_replies:
+                # A failure that was asked again is in no record any more, yet holds its prompt.
+                connection.execute(
+                    "DELETE FROM replies WHERE stop = ? AND id NOT IN (SELECT reply FROM records)",
+                    (Stop.FAILED.value,),
                 )
         return list(dict.fromkeys([found.id, *(run.id for run in doomed)]))
 
