@@ -9,15 +9,11 @@ from keju.banks.draft import Line
 from keju.banks.keys import choice_key, verdict_key
 from keju.banks.leaks import TICK
 from keju.banks.lines import Heading, Number
-from keju.banks.options import LABELS, split_options
+from keju.banks.options import LABELS
+from keju.banks.outlook import ASKS, LOOKAHEAD, Outlook, carries_key, inline_label
 from keju.banks.seen import Part, Seen
 
-_LOOKAHEAD = 40
-_OWN_KEY = re.compile(
-    r"[(（]\s*(?:[A-HＡ-Ｈ][A-H\s,，、]{0,12}|[√×✓✔✗✘对错TFXx]|正确|错误)\s*[)）]|[√×✓✔✗✘]$|答案[:：】]"
-)
 _ENDS_IN_KEY = re.compile(r"(?:[(（]\s*(?:[√×✓✔✗✘对错]|正确|错误)\s*[)）]。?|[√×✓✔✗✘]|\t[A-H]+)$")
-_ASKS = re.compile(r"[(（]\s*[)）]|__|[?？]$")
 _REMARK = re.compile(r"^[(（]?(?:注|提示|说明|来源)[:：]|选\s?[A-H]+(?![A-Za-z])")
 _INSTRUCTS = re.compile("每小?题|每一?道|选项|备选|答题|考题")
 _OPENS_A_CASE = re.compile("患[者儿]|[男女]性?[，,]|某|[^，,]{1,2}某")
@@ -50,146 +46,94 @@ class Block:
         return bool(self.label or self.keyed)
 
 
-def _inline_label(text: str) -> str:
-    """The last label of the options that share a line with a stem or with each other."""
-    return max(split_options(text)[1], default="") if re.search("[BＢb]", text) else ""
-
-
-def _carries_key(seen: Seen) -> bool:
-    return bool(_OWN_KEY.search(seen.text) or (seen.line.beside and seen.line.beside.key))
-
-
 class Cutter:
     """Decides for each line whether it opens a question or belongs to the current one."""
 
     def __init__(self, seen: list[Seen], heading: Heading) -> None:
         self.seen = seen
+        self.outlook = Outlook(seen)
         self.heading = heading
         self.blocks: list[Block] = []
         self.current: Block | None = None
         self.group: Block | None = None
         self.last: Number | None = None
 
-    def _ahead(self, index: int) -> tuple[Part | None, int]:
-        """What first follows a line's running text, and where: options from A, a key or neither."""
-        own = self.seen[index].number
-        inner: Number | None = None
-        for position in range(index + 1, min(index + _LOOKAHEAD, len(self.seen))):
-            seen = self.seen[position]
-            if (number := seen.number) and not number.doubtful:
-                opens_list = (
-                    number.value == 1 and own and (own.value != 1 or own.style != number.style)
-                )
-                continues = inner and (number.style, number.value) == (inner.style, inner.value + 1)
-                if not (opens_list or continues):
-                    return None, position
-                inner = number
-            elif seen.part is Part.OPTION:
-                return Part.OPTION if seen.label == "A" else Part.TEXT, position
-            elif seen.part not in (Part.TEXT, Part.FIELD):
-                return Part.KEY if seen.part is Part.KEY else None, position
-        return None, index + 1
-
-    def _has_options(self, index: int) -> bool:
-        """Whether options from A stand on this line, or directly follow its running text."""
-        part, position = self._ahead(index)
-        text = self.seen[index].text
-        a_on_line = (
-            part is Part.TEXT
-            and self.seen[position].label == "B"
-            and re.search(r"A[.．、)）]", text)
-        )
-        return part is Part.OPTION or bool(a_on_line or _inline_label(text))
-
-    def _is_question(self, index: int) -> bool:
-        seen = self.seen[index]
-        return (
-            self._has_options(index)
-            or self._ahead(index)[0] is Part.KEY
-            or _carries_key(seen)
-            or bool(_ASKS.search(seen.text))
-        )
-
     def _opens_by_number(self, index: int, number: Number) -> bool:
         block, last = self.current, self.last
         in_turn = number.value == (last.value + 1 if last else 1)
         if block is None or block is self.group:
             if block and block.covers:
-                return number.value == block.covers.start or self._is_directly_answered(index)
+                return number.value == block.covers.start or self.outlook.is_directly_answered(
+                    index
+                )
             if block and not block.label:
-                return self._is_directly_answered(index) or (in_turn and self._is_question(index))
+                return self.outlook.is_directly_answered(index) or (
+                    in_turn and self.outlook.is_question(index)
+                )
             near = last is None or 0 < number.value - last.value < 4
             restarts = number.value == 1 and self.seen[index - 1].part is Part.HEADING
-            return not number.doubtful or in_turn or restarts or (near and self._is_question(index))
+            return (
+                not number.doubtful
+                or in_turn
+                or restarts
+                or (near and self.outlook.is_question(index))
+            )
         in_turn = in_turn and (last is None or last.style == number.style or block.complete)
         inner = block.inner
         in_list = inner and (number.style, number.value) == (inner.style, inner.value + 1)
         if number.doubtful:
-            if in_turn and block.phase in (Part.TEXT, Part.OPTION) and self._begins_afresh(index):
+            if (
+                in_turn
+                and block.phase in (Part.TEXT, Part.OPTION)
+                and self.outlook.begins_afresh(index)
+            ):
                 return True
             near = last is not None and 0 < number.value - last.value < 4
             if block.phase is Part.OPTION and not block.keyed:
-                return near and (self._has_options(index) or _carries_key(self.seen[index]))
-            return near and block.complete and self._is_question(index)
+                return near and (self.outlook.has_options(index) or carries_key(self.seen[index]))
+            return near and block.complete and self.outlook.is_question(index)
         if block.phase is Part.TEXT and not block.complete:
             if block.number is None:
-                return not in_list and (number.value != 1 or not _ASKS.search(block.body[0].text))
-            return not in_list and (in_turn or self._skips_ahead(index, number, block.number))
+                return not in_list and (number.value != 1 or not ASKS.search(block.body[0].text))
+            return not in_list and (
+                in_turn or self.outlook.skips_ahead(index, number, block.number)
+            )
         if block.phase in (Part.KEY, Part.EXPLANATION) and (in_list or not in_turn):
-            return self._is_directly_answered(index) or (not in_list and self._opens_case(index))
-        return in_turn or block.phase is Part.OPTION or self._is_question(index)
-
-    def _begins_afresh(self, index: int) -> bool:
-        """Whether 5.10kV… is a question, and not a figure that a wrapped line begins with."""
-        above, text = self.seen[index - 1].text, self.seen[index].text
-        ended = len(above) < 20 or above[-1] in "。？?)）"
-        is_sentence = re.match(r"\d+[.．、]", text) and len(text) > 10
-        return bool(ended and is_sentence) and self._ahead(index)[0] is not Part.TEXT
-
-    def _skips_ahead(self, index: int, number: Number, current: Number) -> bool:
-        later = number.style == current.style and number.value > current.value
-        return later and self._is_question(index)
-
-    def _opens_case(self, index: int) -> bool:
-        """Whether a number out of turn opens a question whose stem holds a list."""
-        return self._ahead(index)[0] in (Part.OPTION, Part.KEY)
-
-    def _is_directly_answered(self, index: int) -> bool:
-        """Whether this line has options or a key of its own, before any other number."""
-        position = self._ahead(index)[1]
-        between = self.seen[index + 1 : position]
-        if any(seen.number and not seen.number.doubtful for seen in between):
-            return False
-        return self._is_question(index)
+            return self.outlook.is_directly_answered(index) or (
+                not in_list and self.outlook.opens_case(index)
+            )
+        return in_turn or block.phase is Part.OPTION or self.outlook.is_question(index)
 
     def _opens_unnumbered(self, index: int) -> bool:
         block, seen = self.current, self.seen[index]
         if block is None:
             return True
-        part, position = self._ahead(index)
+        part, position = self.outlook.ahead(index)
         rest = self.seen[index + 1 : position]
         is_last_paragraph = not any(other.after_gap or other.number for other in rest)
         if seen.line.beside and seen.line.beside.key and block.keyed:
             return True
         if block is self.group:
-            return bool(block.label or (block.body and not rest)) and self._is_question(index)
+            return bool(block.label or (block.body and not rest)) and self.outlook.is_question(
+                index
+            )
         if block.phase is Part.TEXT:
             return self._follows_stem(index, block, stands_alone=not rest)
         if block.phase is Part.OPTION:
-            if self._has_options(index):
+            if self.outlook.has_options(index):
                 return is_last_paragraph or seen.after_gap
             if _ENDS_IN_KEY.search(seen.text) and part is not Part.TEXT and "\t" not in seen.text:
                 return True
             return block.keyed and part is Part.KEY and seen.after_gap
-        if _ASKS.search(seen.text) and not rest and self._has_options(index):
+        if ASKS.search(seen.text) and not rest and self.outlook.has_options(index):
             return True
-        if block.phase is Part.FIELD and not block.keyed and not self._has_options(index):
+        if block.phase is Part.FIELD and not block.keyed and not self.outlook.has_options(index):
             return False
-        if part is Part.KEY or self._has_options(index) or _carries_key(seen):
+        if part is Part.KEY or self.outlook.has_options(index) or carries_key(seen):
             if block.phase is Part.EXPLANATION and not self._answered_later(position, block):
-                return _carries_key(seen) and bool(_ENDS_IN_KEY.search(seen.text))
+                return carries_key(seen) and bool(_ENDS_IN_KEY.search(seen.text))
             is_prose = block.phase is Part.EXPLANATION or not self._is_short_key(block)
-            starts = (seen.after_gap and is_last_paragraph) or not rest or _ASKS.search(seen.text)
+            starts = (seen.after_gap and is_last_paragraph) or not rest or ASKS.search(seen.text)
             return bool(starts) or (not is_prose and is_last_paragraph)
         return False
 
@@ -198,26 +142,26 @@ class Cutter:
         seen, above = self.seen[index], block.body[-1].text.rstrip() if block.body else ""
         ended = _ENDS_IN_KEY.search(above)
         if ended or block.complete:
-            if _carries_key(seen) and not block.label and (ended or not block.number):
+            if carries_key(seen) and not block.label and (ended or not block.number):
                 return True
-            return bool(ended or block.label) and self._has_options(index)
-        if not above or block.number or len(self.blocks) > 1 or _ASKS.search(block.body[0].text):
+            return bool(ended or block.label) and self.outlook.has_options(index)
+        if not above or block.number or len(self.blocks) > 1 or ASKS.search(block.body[0].text):
             return False
         is_title = seen.after_gap or (len(above) < 40 and above[-1] not in "。，,：:；")
-        return is_title and stands_alone and self._is_question(index)
+        return is_title and stands_alone and self.outlook.is_question(index)
 
     def _opens_unmarked_case(self, index: int) -> bool:
         """In a section of cases, prose between two questions is the next case."""
         seen, block = self.seen[index], self.current
         if not self.heading.has_cases or seen.number or len(seen.text) < 12:
             return False
-        if _INSTRUCTS.search(seen.text) or _ASKS.search(seen.text):
+        if _INSTRUCTS.search(seen.text) or ASKS.search(seen.text):
             return False
-        position = self._ahead(index)[1]
+        position = self.outlook.ahead(index)[1]
         if position >= len(self.seen) or not self.seen[position].number:
             return False
         if block is None or (block is not self.group and not block.number and not block.complete):
-            return self._is_question(position)
+            return self.outlook.is_question(position)
         answered = block.label and (block.keyed or seen.after_gap) and block is not self.group
         return bool(
             answered and (_OPENS_A_CASE.match(seen.text) or self._is_new_prose(index, block))
@@ -230,7 +174,7 @@ class Cutter:
 
     def _answered_later(self, position: int, block: Block) -> bool:
         """Whether options after an explanation are a new question's, and not its comments."""
-        for seen in self.seen[position : position + _LOOKAHEAD]:
+        for seen in self.seen[position : position + LOOKAHEAD]:
             if seen.part is Part.KEY:
                 return block.keyed
             if seen.part not in (Part.OPTION, Part.TEXT) or seen.number:
@@ -249,7 +193,7 @@ class Cutter:
                 group = None if members >= len(group.covers) else group
             elif group.number and number.style == group.number.style:
                 group = None
-        if group and group.label and not group.covers and self._has_options(index):
+        if group and group.label and not group.covers and self.outlook.has_options(index):
             group = None
         self.group = group
         self.current = Block(seen.line.where, self.heading, number, group)
@@ -283,15 +227,15 @@ class Cutter:
                 end = len(line.text.rstrip())
                 line = line._replace(text=text, styles=line.styles[end - len(text) : end])
             block.body.append(line)
-            block.keyed = block.keyed or _carries_key(seen)
-            block.label = max(block.label, _inline_label(text))
+            block.keyed = block.keyed or carries_key(seen)
+            block.label = max(block.label, inline_label(text))
 
     def _is_bare_key(self, index: int, block: Block) -> bool:
         """Letters alone on the line below the options, where no other key follows."""
         match = re.fullmatch(r"[(（]?\s*([A-H]{1,8})\s*[)）]?", self.seen[index].text)
         if not match or block.keyed or block is self.group or not choice_key(match[1]):
             return False
-        return self._ahead(index)[0] not in (Part.KEY, Part.TEXT)
+        return self.outlook.ahead(index)[0] not in (Part.KEY, Part.TEXT)
 
     def _ends_block(self, index: int, block: Block) -> bool:
         """A lone 正确 below a statement is its key, unless 错误 stands beside it as an option."""
@@ -305,11 +249,11 @@ class Cutter:
     def _continues_option(self, block: Block, index: int) -> bool:
         """Text below an option is more of it if more options follow, or if that line was full."""
         seen = self.seen[index]
-        if self._ahead(index)[0] is Part.TEXT or look.loose_label(seen.text) > block.label:
+        if self.outlook.ahead(index)[0] is Part.TEXT or look.loose_label(seen.text) > block.label:
             return True
         if _REMARK.search(seen.text):
             return False
-        wrapped = len(block.body[-1].text) >= 20 or self._ahead(index)[0] is Part.KEY
+        wrapped = len(block.body[-1].text) >= 20 or self.outlook.ahead(index)[0] is Part.KEY
         return (wrapped and not seen.after_gap) or "\ufffc" in seen.text
 
     def _on_text(self, index: int) -> None:
@@ -338,14 +282,14 @@ class Cutter:
         if block.label:
             stem = "".join(line.text for line in block.body[: block.options_from])
             return not stem.strip() or bool(look.group_start(stem))
-        return self._has_options(index) or self._ahead(index)[0] is Part.KEY
+        return self.outlook.has_options(index) or self.outlook.ahead(index)[0] is Part.KEY
 
     def _is_subquestion(self, index: int, number: Number) -> bool:
         group = self.group
         if not (group and group.number and group.number.style != number.style):
             return False
         shares_options = group.label and self.current and self.current.phase is not Part.EXPLANATION
-        return bool(shares_options) or self._is_directly_answered(index)
+        return bool(shares_options) or self.outlook.is_directly_answered(index)
 
     def _on_option(self, index: int) -> None:
         seen, block = self.seen[index], self.current
@@ -379,12 +323,12 @@ class Cutter:
         """Whether a second run of options serves the stems without options that follow it."""
         if block.label <= "A" and not (block.group and block.group.label and block.keyed):
             return False
-        for position in range(index + 1, min(index + _LOOKAHEAD, len(self.seen))):
+        for position in range(index + 1, min(index + LOOKAHEAD, len(self.seen))):
             seen = self.seen[position]
             if seen.part is not Part.OPTION:
                 return (
                     seen.number is not None
-                    and not self._has_options(position)
+                    and not self.outlook.has_options(position)
                     and (
                         block.phase is not Part.EXPLANATION or self.heading.type != kinds.TRUEFALSE
                     )

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from keju.banks import kinds, roles
 from keju.banks.cells import is_ticked, listed, take_list, take_options
-from keju.banks.columns import PLACEHOLDERS, Columns, is_key
+from keju.banks.columns import PLACEHOLDERS, Columns
 from keju.banks.draft import PICTURE, Draft, Notes, Row, Table
+from keju.banks.guessing import is_key
 from keju.banks.keys import verdict_key
 from keju.banks.lines import Heading, group_start, heading_of, option_label
 from keju.banks.options import LABELS, split_options

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import groupby, islice
 from pathlib import Path
 
-from keju.banks.columns import is_key
 from keju.banks.draft import Draft, Line, Table
 from keju.banks.files import csv_rows, find_delimiter, open_binary, read_text, text_lines
+from keju.banks.guessing import is_key
 from keju.banks.lines import Heading, heading_of
 from keju.banks.markup import text_to_lines
 from keju.banks.office import damaged, open_package

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import chain, groupby, islice
 
-from keju.banks.columns import Columns, is_key
+from keju.banks.columns import Columns
 from keju.banks.draft import Draft, Line, Row, Table
 from keju.banks.files import HEADER_SEARCH_ROWS
+from keju.banks.guessing import is_key
 from keju.banks.kinds import type_in_title
 from keju.banks.lines import Heading, heading_of, option_label
 from keju.banks.paper import read_paper
