@@ -113,6 +113,12 @@ def test_spellings_of_one_answer(reply):
         ("<think>一</think>答案：C<think>答案：A</think>", "C"),
         ("◁think▷答案是A◁/think▷C", "C"),
         ("答案：BC", "BC"),
+        ("答案：B\n注意：部分教材的答案为A。", "B"),
+        ("答案：B\n答案A太短。答案D过重。", "B"),
+        ("The answer is B. Answer A is too short.", "B"),
+        ("A和B都有道理，但B更准确。", "B"),
+        ("选A的话，期限太短。只有B。", "B"),
+        ("故选B。但计算有误。\n【答案】无 <eoa>", None),
         ("答案是A。不对，是B。", "B"),
         ("答案是B。有些资料给出的答案是A。", "B"),
         ("\\boxed{B}。\nThe answer is (C)", "C"),
@@ -199,6 +205,10 @@ def test_words_and_capitals_that_are_not_labels(reply, stated):
         "A错误，B错误，C错误，D错误。",
         "B正确吗？答案：无法确定",
         "<think>答案是A</think>",
+        "先按三十日算。\n【答案】\n无正确答案 <eoa>",
+        "先按三十日算。\n【答案】: 都不对 <eoa>",
+        "先按三十日算，得四十日。但是选项中没有四十日。",
+        "答案：A到D都不对",
     ],
 )
 def test_no_answer(reply):
@@ -237,6 +247,12 @@ def test_no_answer(reply):
         ("D. 应当追究刑事责任\nA. 十五日", "AD"),
         ("A：正确。\nB：错误，正确的是十五日。\nC：正确。\nD：错误。", "AC"),
         ("除B外都正确。", "ACD"),
+        ("除了C，别的都行。", None),
+        ("答案：B到D", "BCD"),
+        ("Options A, B, and D are correct.", "ABD"),
+        ("答案是A，B和D是正确的。", "ABD"),
+        ("✅ A. 十五日\n✅ B. 三十日\n❌ C. 无效\n✅ D. 追究", "ABD"),
+        ("A项：有依据，故选A。\nB项：无依据。\nD项：有依据，故选D。", "AD"),
         ("因此，选项A和C涉及歧视。", "AC"),
     ],
 )
@@ -249,6 +265,19 @@ def test_an_answer_in_words_that_look_like_links():
     assert [single(reply, "", options) for reply in ("否", "是", "答案：是。", "答案是否")] == list(
         "BAAB"
     )
+
+
+@pytest.mark.parametrize("form", ["{}. {}", "{}{}", "{}（{}）", "答案：{}、{}"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"A": "正确", "B": "错误"},
+        {"A": "FALSE", "B": "TRUE"},
+        {"A": "Take both Box A and Box B.", "B": "I choose A."},
+    ],
+)
+def test_an_options_own_words_are_no_verdict_on_it(options, form):
+    assert [single(form.format(*entry), "", options) for entry in options.items()] == ["A", "B"]
 
 
 def test_fifteen_lower_case_options():
@@ -286,6 +315,10 @@ def test_an_answer_in_the_midst_of_a_loop_is_found():
 def test_a_cut_off_reply_counts_only_if_it_had_answered():
     assert single("答案：B\n解析：根据", truncated=True) == "B"
     assert single("B", truncated=True) == "B"
+    assert single("选D. 反对这种", truncated=True) == "D"
+    assert single("选项：D. 反对这种", truncated=True) == "D"
+    assert single("选项：A. 十五日\nB. 三十", truncated=True) is None
+    assert single("选A，则期限过短；选B，则", truncated=True) is None
     assert single("A错误，B正确，C", truncated=True) is None
     assert single("A. 十五日，这个期限", truncated=True) is None
     assert single("答案可能是B，但是", truncated=True) is None

@@ -52,6 +52,27 @@ read = READERS[DEFAULT_READER].read
         ("前半句的说法正确，但后半句的说法错误。", "false"),
         ("“水在十度结冰”是错误的。", "false"),
         ("水在零度结冰。（√）", "true"),
+        ("这个说法并非完全正确。", "false"),
+        ("该说法部分正确。", "false"),
+        ("这个说法总体上是正确的，但需要补充。", "true"),
+        ("这个说法从物理学角度来看是不正确的。", "false"),
+        ("这个说法在直觉上是对的，但实际上是错误的。", "false"),
+        ("题干表述不符合《消防法》的规定。", "false"),
+        ("该说法符合事实。", "true"),
+        ("我不同意这个说法。", "false"),
+        ("这个结论是正确的。", "true"),
+        ("这一说法缺乏依据，是错误的。", "false"),
+        ("严格来说，不是。", "false"),
+        ("该说法是否正确？不正确。", "false"),
+        ("不对哦，水会结冰。", "false"),
+        ("答案：B.错误", "false"),
+        ("Verdict: False", "false"),
+        ("错误。因此，“水在零度结冰”这一说法才是正确的。", "false"),
+        ("正确。所以认为水不结冰的观点是错误的。", "true"),
+        ("A. 正确\nB. 错误", None),
+        ("1. 水是液体：正确\n2. 冰是液体：错误", None),
+        ("既不能说正确，也不能说错误。", None),
+        ("抱歉，不能。", None),
         ("对，还是错？", None),
         ("对于这个问题，我不清楚。", None),
         ("对不起，我不能回答。", None),
@@ -83,6 +104,8 @@ def test_a_letter_means_nothing_without_options():
         ("鲸并不属于哺乳动物。", "false"),
         ("属于。", "true"),
         ("不属于。", "false"),
+        ("结论：属于", "true"),
+        ("不一定属于。", "false"),
         ("鲸是胎生的，因此属于。", "true"),
         ("鲸生活在海里。", None),
     ],
@@ -148,12 +171,22 @@ def test_a_claim_that_is_repeated(reply, stated):
         ("答案：3:2", None),
         ("设x=2，则y=3。答案：无解", None),
         ("答案：3或5", None),
+        ("答案：1 1/2", "3/2"),
+        ("答案：2³", None),
+        ("答案：2的3次方", None),
+        ("答案：一半", None),
         ("请按格式作答，例如[金额]2000元", None),
         ("这是一道十分难的题，我一时算不出。", None),
     ],
 )
 def test_numbers(reply, stated):
     assert read_answer(reply, "number").answer == stated
+
+
+def test_a_number_that_repeats_the_question_only_leads_up_to_the_result():
+    replies = ["答：12个苹果吃了4个，还剩8个。", "答：4个，原来有12个。"]
+    answers = [read_answer(reply, "number", question="12个吃了4个，剩几个？") for reply in replies]
+    assert [reading.answer for reading in answers] == ["8", "4"]
 
 
 def test_a_number_that_may_have_been_cut_short():

@@ -32,6 +32,10 @@ _ON_THE_REST = re.compile(
     rf"|{any_of(words.OPTION_NOUNS, words.CLAIM_NOUNS)}){{0,5}}+(?P<each>[均都皆全][是为]?| are )?"
     rf"{_JUDGEMENT}(?(each)|(?:[。\n]|\Z))"
 )
+_TICKED = re.compile(
+    rf"(?:\A|\n) ?(?:(?P<right>{any_of(words.RIGHT_MARKS)})|{any_of(words.WRONG_MARKS)})"
+    r" ?(?:选项)? ?\Z"
+)
 _AS_OPTION = re.compile(rf"{any_of(words.OPTION_NOUNS)} ?[({{]?\Z")
 _HEADING = re.compile(r"(?:\A|[\n;。:?])[ (]*\Z")
 _AFTER_HEADING = re.compile(r"\}? ?(?:[.:、)]|选?项)")
@@ -90,6 +94,7 @@ def _mentions(text: str, options: Options) -> list[Named]:
             named = named and Named(named.letters, *letter.span())
         if named and (
             _heads_paragraph(text, named)
+            or _TICKED.search(_before(text, named.start))
             or VERDICT.match(text, named.end)
             or _REJECTED.search(_before(text, named.start))
             or _EXCEPTED.search(_before(text, named.start))
@@ -122,6 +127,8 @@ def _verdict_on(text: str, named: Named, limit: int) -> _Verdict | None:
     if _EXCEPTED.search(_before(text, named.start)):
         rest = _ON_THE_REST.search(text, named.end, named.end + _CLAUSE_REACH)
         return _Verdict(not is_positive(rest), _is_on_fit(text, rest), named) if rest else None
+    if ticked := _TICKED.search(_before(text, named.start)):
+        return _Verdict(bool(ticked["right"]), False, named)
     limit = min(limit, named.end + _PARAGRAPH_REACH)
     rest = _ON_THE_REST.search(text, named.end, limit)
     found = VERDICT.match(text, named.end) or _LOOSE_VERDICT.search(
@@ -206,7 +213,7 @@ def _only_mention(text: str, mentions: list[Named]) -> Statement | None:
     if len({named.letters for named in mentions}) != 1:
         return None
     named = mentions[-1]
-    if _DOUBT.search(text):
+    if _DOUBT.search(text) or _EXCEPTED.search(_before(text, named.start)):
         return None
     if not _called_option(text, named) and _HEADING.search(_before(text, named.start)):
         return None

@@ -20,8 +20,8 @@ _REASONING_EDGE = re.compile(
     re.IGNORECASE,
 )
 _MARKUP = re.compile(
-    r"""(?=[\0*_`$\\<\[\#>•\- \t\r\u200b\ufeff\ufe0f👉🎯📌^])(?:
-      [\0`$\r\u200b\ufeff\ufe0f👉🎯📌]+ | \*{2,} | __+
+    r"""(?=[\0*_`$\\<\[\#>•\- \t\r\u200b\ufeff\ufe0f👉🎯📌➡💡⭐^])(?:
+      [\0`$\r\u200b\ufeff\ufe0f👉🎯📌➡💡⭐]+ | \*{2,} | __+
     | (?<![0-9)\ ])\* | \*(?![0-9(\ ])                # emphasis, but not a product
     | \\(?:text(?:bf|it|rm)?|math(?:rm|bf|it|sf)|boldsymbol|underline|bf|rm)(?![a-z])
     | \\(?:left|right|displaystyle|q?quad|n)(?![a-z]) | \^\\circ | \^\{\\circ\}

@@ -48,7 +48,12 @@ _NEGATED = re.compile(r"(?:[不非没]|not |n't )[应该能会可当以要]{0,2}
 _PREDICATE = re.compile(r"(?:[是为](?:本题)?的?|\()\Z")
 _NOTES_AN_ENTRY = re.compile(rf"{CLOSER} ?\n")
 _FAULTED = re.compile(rf"{any_of(words.WRONG, words.UNFITTING)}|不[正符对合]|other")
-_REFUSAL = re.compile(any_of(words.REFUSALS))
+_REFUSAL = re.compile(
+    rf"{any_of(words.REFUSALS, words.NONE_FITS)}|无(?:答案|选项)?(?= ?(?:[\n。<(]|\Z))"
+)
+# In "答案A太短" the noun only names an option.
+_SPOKEN_OF = re.compile(r" ?[A-Z](?:(?![选项])[一-鿿]| is )")
+_TRIED_OUT = re.compile(r" ?[A-Z],?(?:则|那么)")
 _ALL_OPTIONS = re.compile(
     rf"(?:以上|上述)?(?:选项|说法)?{any_of(words.ALL_OPTIONS)}(?:选项|说法)?(?:[均都]?正确)?"
     r" ?(?:[\n。.<]|\Z)"
@@ -74,10 +79,11 @@ _NEXT_IS_JUDGED = re.compile(r"[^\n,;。]{0,4}[\s,;。]{1,3}(?:选项)?[A-Z]")
 _EMPTY_ENTRIES = re.compile(r"\(?A[.:)]\s?\(?B[.:)]\s?\(?C[.:)]\s?\(?D")
 
 
-def _ends_entry(text: str, position: int) -> bool:
-    """Whether the line is an option's entry, so that a label at its end speaks of that option."""
+def _entry_at(text: str, position: int) -> str:
+    """The option whose entry this line is, so that a label or a choice in it speaks of that one."""
     line = text[max(0, position - _SUBJECT_REACH) : position].rpartition("\n")[2]
-    return bool(re.match(r" ?[A-Z][.:、]", line))
+    entry = re.match(r" ?(?:选项)?([A-Z])(?:[.:、]|选?项)", line)
+    return entry[1] if entry else ""
 
 
 class ChoiceFinder:
@@ -95,6 +101,8 @@ class ChoiceFinder:
         found = [*self._opening(), *self._cued(), *self._named_first(), *self._closing()]
         if any(statement.rule is Rule.MARKED for statement in found):
             return found
+        if not self._single:
+            found = self._gathered(found)
         text = self._text
         for start, end in recitals(text, self._options):
             text = text[:start] + "\n" * (end - start) + text[end:]
@@ -103,6 +111,16 @@ class ChoiceFinder:
         inferred = analysed(own, self._options, single=self._single)
         by_words = quoted(text, self._options, single=self._single)
         return [*found, *self._set_off(own), *filter(None, (inferred, by_words))]
+
+    def _gathered(self, found: list[Statement]) -> list[Statement]:
+        """Options that are each chosen in their own paragraph make one answer together."""
+        chosen = [each for each in found if each.answer == _entry_at(self._own, each.start)]
+        chosen = [each for each in chosen if each.rule is Rule.CONCLUDED]
+        letters = "".join(sorted({each.answer or "" for each in chosen}))
+        if len(letters) < 2:
+            return found
+        together = Statement(letters, Rule.ANALYSED, chosen[0].start, chosen[-1].end)
+        return [*(each for each in found if each not in chosen), together]
 
     def _opening(self) -> Iterator[Statement]:
         """The reply starts with its answer."""
@@ -118,6 +136,7 @@ class ChoiceFinder:
         return bool(
             calls_it_option
             or self._own[named.end : named.end + 3].lstrip().startswith(("项", "选项", "中"))
+            or (self._single and self._own.startswith(("都", "均"), named.end))
             or VERDICT.match(self._own, named.end)
             or (self._single and self._options.are_all(named.letters))
         )
@@ -134,8 +153,13 @@ class ChoiceFinder:
                 rule = Rule.RESTATED  # "B错，正确的是三十日" mends an option, and chooses none.
             if rule and named and self._stands(cue, named, linked):
                 yield from self._as_worded(cue.start(), named, rule)
-            elif rule is Rule.MARKED and linked and _REFUSAL.match(self._own, position):
+            elif rule is Rule.MARKED and self._refuses(cue, position, linked):
                 yield from self._as_worded(cue.start(), Named("", position, position + 1), rule)
+
+    def _refuses(self, cue: re.Match[str], position: int, linked: bool) -> bool:
+        is_label = linked or self._own.startswith(("]", "】"), cue.end())
+        # The bridge may have taken the refusal's first word, as in 都不对.
+        return is_label and any(_REFUSAL.match(self._own, at) for at in (position, position - 1))
 
     def _may_be_value(self, cue: re.Match[str], position: int) -> bool:
         """A quick test that spares most cues, which lead to plain prose, from being weighed."""
@@ -149,15 +173,25 @@ class ChoiceFinder:
             return Rule.MARKED
         if not linked and _PREDICATE.search(lead_in) and (cue["mark"] or cue["noun"]):
             return None
-        if _NOTES_AN_ENTRY.match(self._own, cue.end()) and _ends_entry(self._own, cue.start()):
+        if _NOTES_AN_ENTRY.match(self._own, cue.end()) and _entry_at(self._own, cue.start()):
             return None
+        opens = cue.start() == first_word(self._own)
+        if cue["mark"] and cue["mark"].lower() in words.OPTION_NOUNS:
+            return Rule.OPENING if opens else Rule.PASSING
         if cue["mark"]:
-            return Rule.PASSING if cue["mark"].lower() in words.OPTION_NOUNS else Rule.MARKED
+            return (
+                Rule.PASSING
+                if _SPOKEN_OF.match(self._own, cue.end()) and not opens
+                else Rule.MARKED
+            )
         if _NEGATED.search(lead_in):
             return None
         concluded = concludes(self._own, cue.start())
         if cue["verb"]:
-            return Rule.CONCLUDED if concluded or _CHOOSER.search(lead_in) else Rule.PASSING
+            if concluded or _CHOOSER.search(lead_in):
+                return Rule.CONCLUDED
+            is_choice = opens and not _TRIED_OUT.match(self._own, cue.end())
+            return Rule.OPENING if is_choice else Rule.PASSING
         if cue["singling"]:
             return Rule.PASSING
         if not cue["copula"]:
@@ -220,6 +254,8 @@ class ChoiceFinder:
             return None
         if undecided := options.left_open(self._text, named):
             return undecided
+        if ranged := options.range_from(self._text, named):
+            return ranged if rule >= Rule.CONCLUDED and not self._single else None
         listed = with_further_entries(self._own, named, options, single=self._single)
         if listed and listed != named and options.are_all(listed.letters):
             # Every option, written out, is an answer only where something says so.

@@ -41,7 +41,7 @@ _OPERAND_BEFORE = re.compile(
 )
 _OPERAND_AFTER = re.compile(
     r"[^\W\d]{0,2} ?(?:[+×*÷=~或到至-] ?[\d(\\])|:\d|, ?-?[\d.]+[)\]]"
-    r"| ?(?:[√π^]|/ ?[\\√π(]|\\(?:sqrt|pi|times|cdot|div))"
+    r"|(?<=一)半|(?:的\w{1,3})?次方| ?(?:[√π^²³]|/ ?[\\√π(]|\\(?:sqrt|pi|times|cdot|div))"
 )
 _STANDS_ALONE = re.compile(rf" ?[^\W\d]{{0,3}}{CLOSER}* ?(?:[\n。,;!<(]|\.(?!\d)|\Z)")
 # 一 and 十 are also parts of words, such as 一般 and 十分.
@@ -53,27 +53,34 @@ _SHARED_PAIRS = 3
 
 
 def find_numbers(text: str, question: str) -> list[Statement]:
-    unmarked = _unmarked(text, plain(question[-400:]))
-    return [*_marked(text), *filter(None, [_opening(text)]), *unmarked]
+    question = plain(question[-400:])
+    given = {number[0] for number in NUMBER.finditer(question)}
+    unmarked = _unmarked(text, question, given)
+    return [*_marked(text, given), *filter(None, [_opening(text)]), *unmarked]
 
 
 def _statement(number: re.Match[str], rule: Rule) -> Statement:
     return Statement(value_of(number), rule, *number.span())
 
 
-def _marked(text: str) -> Iterator[Statement]:
+def _marked(text: str, given: set[str]) -> Iterator[Statement]:
     for mark in scan(_MARK, text):
         position, linked = past_bridge(text, mark.end())
         if not (linked or position > mark.end() or NUMBER.match(text, position)):
             continue
-        found = _in_field(text, position)
+        found = _in_field(text, position, given)
         if found and (worded := as_worded(text, mark.start(), found)):
             yield worded
 
 
-def _in_field(text: str, position: int) -> Statement | None:
+def _in_field(text: str, position: int, given: set[str]) -> Statement | None:
     """The result in the clause after a label. One that is no plain number is no answer."""
     first = NUMBER.match(text, position)
+    if first and first[0] in given and not _STANDS_ALONE.match(text, first.end()):
+        # In "答：12个苹果吃了4个，还剩8个" the sentence begins by repeating the question.
+        rest = NUMBER.finditer(text, first.end(), _end(_SENTENCE, text, position))
+        new = (each for each in rest if each[0] not in given and _is_quantity(text, each))
+        first = next((each for each in new if _is_linked(text, each)), first)
     if first and _answers_label(text, first):
         return _statement(first, Rule.MARKED)
     # In "答：原有5个，现在共有8个" the first clause only leads up to the result.
@@ -106,9 +113,8 @@ def _opening(text: str) -> Statement | None:
     return None
 
 
-def _unmarked(text: str, question: str) -> Iterator[Statement]:
+def _unmarked(text: str, question: str, given: set[str]) -> Iterator[Statement]:
     numbers = [number for number in scan(NUMBER, text) if _is_quantity(text, number)]
-    given = {number[0] for number in NUMBER.finditer(question)}
     asked = bigrams(question[-60:])
     has_concluded = False
     for number in numbers:

@@ -13,6 +13,7 @@ PLAUSIBLE_LETTERS = "ABCDEFGHIJKLMNO"
 # Hides an option's own words, which may hold letters and verdicts, from the patterns.
 QUOTED = "\x01"
 _SHORTEST_HIDDEN = 4
+_ENUMERATORS = ("", ".", ". ", "、", ":", ": ", ")", ") ", " ", "(", " (")
 
 _NOUN = any_of(words.OPTION_NOUNS)
 _LETTERS = re.compile(
@@ -26,6 +27,7 @@ _JOINER = re.compile(
     r"|(?P<mark>[./])(?=[A-Z])| |\n{1,2}(?:\d[.、] ?)?(?=[A-Z]$)|",
     re.MULTILINE,
 )
+_RANGE = re.compile(r" ?[到至~] ?([B-O])(?![A-Za-z])")
 _ALTERNATIVE = re.compile(rf"{CLOSER}?(?:选?项)?,? ?{any_of(words.ALTERNATIVES)} ?")
 _IN_A_TERM = re.compile(
     rf"[0-9_^]|\+\+| ?[=∩∪≠]|\\[a-z]|-[A-Za-z]|'[a-z]| ?{any_of(words.TERM_ENDINGS)}"
@@ -95,9 +97,13 @@ class Options:
         return bool(sought and sought[-1])
 
     def hide_in(self, text: str) -> str:
-        for option in self.texts.values():
+        for label, option in self.texts.items():
             if len(option) >= _SHORTEST_HIDDEN and not option.isascii():
                 text = text.replace(option, QUOTED * len(option))
+            elif option in text:
+                # Short or English words are the option's only after its letter: "B. 错误".
+                for entry in (label + mark for mark in _ENUMERATORS):
+                    text = text.replace(entry + option, entry + QUOTED * len(option))
         return text
 
     def letters_at(self, text: str, position: int, *, any_list: bool = False) -> Named | None:
@@ -118,14 +124,19 @@ class Options:
                 break
             if more["run"].islower() != first["run"].islower():
                 break
-            if joiner["word"] in (",", ";"):
+            if "," in joiner[0] or joiner["word"] == ";":
                 clauses.append(Named("".join(sorted(letters)), first.start("run"), last.end("run")))
             letters, last = letters + more["run"].upper(), more
         # In "答案是C，A、B、D均错误" the comma parts the answer from a verdict on the others.
         judged = len(clauses) == 1 and not any_list and _JUDGED.match(text, last.end("run"))
-        if judged and (not judged["right"] or len(letters) > len(clauses[0].letters) + 1):
+        if judged and (not judged["right"] or self._may_be_the_rest(letters, clauses[0])):
             return clauses[0]
         return Named("".join(sorted(letters)), first.start("run"), last.end("run"))
+
+    def _may_be_the_rest(self, letters: str, first: Named) -> bool:
+        """A，B和D正确 is one list where the right options are sought."""
+        may_seek_wrong = self.asks_for_wrong or not self.question
+        return may_seek_wrong and len(letters) > len(first.letters) + 1
 
     def left_open(self, text: str, named: Named) -> Named | None:
         """The stretch that offers the letters as alternatives, as in "A或B" and "A/B/C/D"."""
@@ -135,6 +146,14 @@ class Options:
         if "/" in text[named.start : named.end] and self.are_all(named.letters):
             return named._replace(letters="")
         return None
+
+    def range_from(self, text: str, named: Named) -> Named | None:
+        """All the letters of "A到D"."""
+        last = _RANGE.match(text, named.end)
+        if not last or len(named.letters) > 1 or last[1] not in self._accepted:
+            return None
+        letters = sorted(each for each in self._accepted if named.letters <= each <= last[1])
+        return Named("".join(letters), named.start, last.end())
 
     def are_all(self, letters: str) -> bool:
         return set(letters) >= set(self.labels or "ABCD")

@@ -2,11 +2,14 @@
 
 import re
 
+from keju.reading import vocabulary as words
 from keju.reading.options import QUOTED, Named, Options
+from keju.reading.patterns import any_of
 from keju.reading.statement import Rule, Statement, as_worded, concludes, first_word
 
 _DENIED_BEFORE = re.compile(r"(?:[不非]|not )[^,。\n]{0,3}\Z")
 _DENIED_AFTER = re.compile(r"[”\"]?(?:的说法)?[是并都]?[不错]")
+_NONE_FITS = re.compile(any_of(words.NONE_FITS))
 _ENUMERATED = re.compile(r"(?<![A-Za-z])[A-Z][.:、] ?\Z")
 _FIRST_ENTRIES = re.compile(r"(?<![A-Za-z])A[.:、](?:[^\nAB]|[AB](?![.:、])){1,200}+\s{0,4}B[.:、]")
 
@@ -27,6 +30,8 @@ def quoted(text: str, options: Options, *, single: bool) -> Statement | None:
     if any(_is_denied(text, place, options) for place in places):
         return None
     first, last = (places[-1], places[-1]) if single else (places[0], places[-1])
+    if _NONE_FITS.search(text, last.end):
+        return None
     return as_worded(text, first.start, Statement(letters, Rule.OPTION_TEXT, first.start, last.end))
 
 

@@ -60,7 +60,8 @@ def _was_stated(text: str, statement: Statement, kind: Kind) -> bool:
     if kind in (Kind.MULTIPLE, Kind.NUMBER) and _MAY_GO_ON.match(text, statement.end):
         return False
     # "A. 甲……" may have been about to list or discuss the other options.
-    begins_list = kind is Kind.MULTIPLE or (statement.rule, statement.answer) == (Rule.OPENING, "A")
+    opens_with_first = statement.rule is Rule.OPENING and (statement.answer or "").startswith("A")
+    begins_list = kind is Kind.MULTIPLE or opens_with_first
     in_entry = begins_list and _ENTRY.match(text, statement.end)
     return not in_entry or bool(EXPLANATION_LABEL.search(text, statement.end))
 

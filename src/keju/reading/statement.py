@@ -40,7 +40,7 @@ MARK = (
     rf"(?:{at_initial(MARK_STARTS)}"
     rf"(?:{any_of(words.ANSWER_NOUNS)}(?<!</answer)(?: to (?:this|the) question)?"
     rf"|{any_of(words.BOXES)}"
-    rf"|(?<![^\n ,。【\[\"]){any_of(words.ANSWER_LABELS)}(?=[ \"]?[:】\]])))"
+    rf"|(?<![^\n ,。【\[\"_]){any_of(words.ANSWER_LABELS)}(?=[ \"]?[:】\]])))"
 )
 # What may stand between a cue and its answer.
 _BRIDGE = re.compile(
@@ -58,7 +58,7 @@ _SUPPOSITION = re.compile(rf"(?<![错有无失]){any_of(words.SUPPOSITIONS)}(?!�
 _CONCLUSION = re.compile(rf"(?<![事缘]){any_of(words.CONCLUSIONS, words.SUMMARIES)}(?![意障事])")
 _SUMMARY = re.compile(any_of(words.SUMMARIES))
 _HEDGE = re.compile(any_of(words.HEDGES))
-_ASKED = re.compile(rf"{CLOSER}* ?[吗呢]?\?|吗")
+_ASKED = re.compile(rf"{CLOSER}* ?[吗呢]?\?|吗|的话")
 
 
 def sentence_before(text: str, position: int) -> str:

@@ -21,38 +21,31 @@ from keju.reading.statement import (
 )
 
 _LEAD = any_of(words.LINKS, words.FILLERS, words.DEGREES, ("一个", "一种", "常见的", "a"))
+_RESPECT = r"在[^\W是]{1,10}[上下中]|从[^\W是]{1,10}[看说讲]|严格来?[说讲]|本身"
 _VERDICT = re.compile(
-    rf"(?:[\s>\]】\"]|{OPENER}|{_LEAD}){{0,12}}?"
-    rf"(?P<verdict>(?P<negated>{any_of(words.NEGATIONS)} ?)?"
-    rf"(?:(?P<right>{any_of(words.RIGHT, words.RIGHT_MARKS, words.SOUND)})"
+    rf"(?:[\s>\]】\"]|{OPENER}|{_LEAD}|(?P<respect>{_RESPECT})){{0,12}}?"
+    rf"(?P<verdict>(?:(?P<negated>{any_of(words.NEGATIONS)}) ?(?:{any_of(words.DEGREES)} ?)?)?"
+    rf"(?:(?P<right>{any_of(words.RIGHT, words.RIGHT_MARKS, words.SOUND)}"
+    rf"|符合[^\s,。;]{{0,20}}?{any_of(words.STANDARDS)}"
+    rf"|{any_of(words.AGREEING_VERBS)}[这该此个种一]{{1,2}}{any_of(words.CLAIM_NOUNS)})"
     rf"|(?P<wrong>{any_of(words.WRONG, words.WRONG_MARKS, words.UNSOUND)}))"
     rf"|(?P<yes>{any_of(words.YES)})|(?P<no>{any_of(words.NO)}))"
-    rf"(?:(?:的{any_of(words.CLAIM_NOUNS)}|[的了])?"
-    rf"(?={CLAUSE_END.pattern})|(?= [^a-z])|(?<=是的)(?=[^确话])|(?=因为| because))"
+    rf"(?:(?:的{any_of(words.CLAIM_NOUNS)}|{any_of(words.PARTICLES)}{{1,2}})?"
+    rf"(?={CLAUSE_END.pattern}|[…~-])|(?= [^a-z])|(?<=是的)(?=[^确话])|(?=因为| because))"
 )
-_SUBJECT = any_of(
-    set(words.CLAIM_NOUNS) - {"一项", "一个", "项", "one"},
-    (
-        "本题",
-        "此题",
-        "该题",
-        "这道题",
-        "题目",
-        "题干",
-        "说得",
-        "说的",
-        "句子",
-        "整体",
-        "正确性",
-        "result",
-    ),
-)
+_SUBJECT = any_of(set(words.CLAIM_NOUNS) - {"一项", "一个", "项", "one"}, words.CLAIM_NAMES)
 _CUE = re.compile(
     rf"(?P<mark>{MARK}|[故应]选)|(?P<subject>{_SUBJECT})"
     rf"|(?P<contrast>{any_of(words.CONTRASTS)},?)|{any_of(words.THINKING_VERBS)}"
-    r"|这是|(?:[Tt]his|[Tt]hat|[Ii]t)(?: is|'s)|[所因][以此],?|应该|故|[”\"](?=是)"
-    r"|(?P<sentence>。|(?=\())"
+    r"|这是|(?:[Tt]his|[Tt]hat|[Ii]t)(?: is|'s)|[所因][以此],?|应该|故|[”\"](?=是| is )"
+    r"|。|(?=\()|我(?=不?[同赞认])"
 )
+_QUESTION = re.compile(r"[^\n。?]{1,200}\?")
+_LEAD_IN = re.compile(r"[^\n。?,:]{1,12}[,:](?= ?(?:不?是|否))")
+_PAUSE = re.compile("[,:?—]")
+_LETTER = re.compile(r":? ?[AB][.、](?![^\n]{0,4}\s*B)")
+_ANOTHER_CLAIM = re.compile(r"(?<!我)认为.{2,}的\Z")
+_NEITHER = re.compile(r"[既也]不能说\Z")
 _CONTRAST = re.compile(any_of(words.CONTRASTS))
 _CONCLUSION = re.compile(any_of(words.CONCLUSIONS))
 _DISBELIEF = re.compile(rf"不{any_of(words.THINKING_VERBS)}[^,]*\Z")
@@ -71,11 +64,15 @@ _SHARED = 0.8
 
 def find_verdicts(text: str, options: Options) -> list[Statement]:
     found = [*_worded(text), *_lettered(text, options)]
-    return found or list(_restated(text, plain(options.question[-300:])))
+    if any(statement.rule > Rule.RESTATED for statement in found):
+        return found
+    return _lone_clauses(text) or [*found, *_restated(text, plain(options.question[-300:]))]
 
 
 def _verdict_at(text: str, position: int, rule: Rule) -> Statement | None:
-    found = _VERDICT.match(text, position)
+    # A model may letter its verdict though it was offered no options.
+    letter = rule in (Rule.OPENING, Rule.MARKED) and _LETTER.match(text, position)
+    found = _VERDICT.match(text, letter.end() if letter else position)
     if not found or _BOTH.match(text, found.end()):
         return None
     if found["yes"] or found["no"]:
@@ -89,19 +86,40 @@ def _verdict_at(text: str, position: int, rule: Rule) -> Statement | None:
     )
     if _DISBELIEF.search(sentence_before(text, found.start("verdict"))):
         positive = not positive
+    if found["respect"] and positive:
+        rule = min(rule, Rule.ANALYSED)  # 在直觉上是对的 may be a concession.
     return Statement(TRUE if positive else FALSE, rule, *found.span("verdict"))
 
 
 def _worded(text: str) -> Iterator[Statement]:
-    if opening := _verdict_at(text, first_word(text), Rule.OPENING):
+    start = first_word(text)
+    if opening := _verdict_at(text, start, Rule.OPENING):
         yield opening
+    elif question := _QUESTION.match(text, start):
+        yield from _after(text, question.end(), question.end(), Rule.OPENING)
     for cue in scan(_CUE, text):
-        found = _verdict_at(text, cue.end(), _rule_of(text, cue))
-        if found and (worded := as_worded(text, cue.start(), found)):
-            yield worded
+        if not _NEITHER.search(text, max(0, cue.start() - 2), cue.end()):
+            yield from _after(text, cue.start(), cue.end(), _rule_of(text, cue))
     last_line = text.rstrip().rfind("\n")
     if last_line > 0 and (closing := _verdict_at(text, last_line, Rule.PASSING)):
         yield closing
+
+
+def _after(text: str, cue: int, position: int, rule: Rule) -> Iterator[Statement]:
+    found = _verdict_at(text, position, rule)
+    if found and (worded := as_worded(text, cue, found)):
+        yield worded
+
+
+def _lone_clauses(text: str) -> list[Statement]:
+    """Clauses that are just a verdict, as in 严格来说，不是. They count only if they agree."""
+    lead_in = _LEAD_IN.match(text, first_word(text))
+    found: list[Statement] = []
+    for pause in scan(_PAUSE, text):
+        opens = lead_in and lead_in.end() == pause.end()
+        found += _after(text, pause.end(), pause.end(), Rule.OPENING if opens else Rule.MENTIONED)
+    agree = len({statement.answer for statement in found}) == 1
+    return [statement._replace(rule=Rule.RESTATED) for statement in found if agree]
 
 
 def _rule_of(text: str, cue: re.Match[str]) -> Rule:
@@ -114,6 +132,9 @@ def _rule_of(text: str, cue: re.Match[str]) -> Rule:
         return Rule.OPENING
     if not cue["subject"]:
         return Rule.PASSING if cue[0] == "应该" else Rule.ANALYSED
+    # "认为……的观点是错误的" and "……的说法才是正确的" judge a rival of the claim.
+    if _ANOTHER_CLAIM.search(lead_in) or text.startswith("才", cue.end()):
+        return Rule.MENTIONED
     if concludes(text, cue.start()):
         return Rule.CONCLUDED
     return Rule.OPENING if cue.start() < 8 else Rule.PASSING
@@ -161,7 +182,8 @@ def _restated(text: str, question: str) -> Iterator[Statement]:
 
 def _gives_predicate(said: str, predicate: str) -> bool:
     """Whether the clause begins with the verb that was asked about, or ends as the question."""
-    bare = _DENIAL.sub("", _CONCLUSION.split(said)[-1]).strip(" 的")
+    said = _CONCLUSION.split(said)[-1].rpartition(":")[2].replace("不一定", "不")
+    bare = _DENIAL.sub("", said).strip(" 的是")
     return min(len(bare), len(predicate)) > 1 and (
         bare[:2] == predicate[:2] or bare.endswith(predicate)
     )

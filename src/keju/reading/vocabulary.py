@@ -37,7 +37,10 @@ ANSWER_NOUNS = _words("答案 答~案 正解 answer answers ans")
 BOXES = _words(r"\boxed \fbox <|begin_of_box|>")
 # Whatever one of these leads to is named as the answer, if only in passing.
 SINGLING_OUT = _words("只有 仅有 而是 实际上是 倾向于 only")
-ANSWER_LABELS = _words("答 解答 回答 结论 判断 判断结果 选项 选择 final choice option assistant")
+ANSWER_LABELS = _words(
+    "答 解答 回答 结论 判断 判断结果 判定 正误 选项 选择 final choice option assistant verdict "
+    "judgment"
+)
 TEXT_LABELS = _words(
     "答 回答 译文 翻译 翻译结果 修改后 改正后 修改后的句子 正确的句子 正确句子 translation"
 )
@@ -69,11 +72,17 @@ SUPPOSITIONS = _words(
     "such~as format"
 )
 HEDGES = _words(
-    "可能 似乎 也许 或许 初步 乍看 初看 以为 有些 有的 网上 might may maybe perhaps seems"
+    "可能 似乎 也许 或许 初步 乍看 初看 以为 有些 有的 某些 部分教材 部分资料 网上 might may maybe "
+    "perhaps seems"
 )
 REFUSALS = _words(
     "无法判断 无法确定 无法回答 不能确定 不确定 不知道 无正确 没有正确 不存在 都不 均不 "
-    "无解 无法计算 请提供 请补充 none cannot can't"
+    "无解 无法计算 无法求解 无法得出 无法选择 请提供 请补充 none cannot can't"
+)
+# With one of these the reply gives up on the options that it was offered.
+NONE_FITS = _words(
+    "题目有误 题目可能有误 题目存在错误 题目可能存在错误 选项中没有 选项中并没有 不在选项中 "
+    "选项都不对 选项都不正确 选项均不正确"
 )
 
 # Options.
@@ -96,25 +105,39 @@ RIGHT = _words("正确 对 准确 无误 没错 没有错 成立 属实 恰当 �
 WRONG = _words("错误 错 有误 不妥 incorrect wrong false inaccurate untrue")
 FITTING = _words(
     "符合题意 符合题目 符合要求 符合 合题意 当选 入选 应选 可选 合适 最佳 贴切 "
-    "最好 best appropriate suitable"
+    "最好 最接近 best appropriate suitable"
 )
 UNFITTING = _words("排除 不选 不当选 不符 无关")
 REJECTING_VERBS = _words("排除 不选 不是 而非 eliminate exclude rule~out")
-NEGATIONS = _words("不 不是 不是很 并非 非 不太 不够 不完全 不一定 不能 不算 not isn't")
+NEGATIONS = _words("不 不是 不是很 并非 非 不太 不够 不全 不完全 不一定 不能 不算 not isn't")
 DEGREES = _words(
-    "完全 基本 基本上 大致 大体 并 有些 有点 通常 一般 在一定程度上 completely entirely basically"
+    "完全 基本 基本上 大致 大体 大体上 总体上 整体上 实际上 明显 绝对 非常 十分 总是 并 有些 "
+    "有点 通常 一般 completely entirely basically absolutely generally quite"
 )
-RIGHT_MARKS = _words("√ ✓ ✔ ✅")
-WRONG_MARKS = _words("× ✗ ✘ ❌")
+RIGHT_MARKS = _words("√ ✓ ✔ ✅ ☑")
+WRONG_MARKS = _words("× ✗ ✘ ❌ ❎")
 # These are verdicts only on the claim of a true/false question.
 SOUND = _words("没有问题 没问题 真命题 真的 可信 严谨")
-UNSOUND = _words("有问题 存在问题 存在错误 有错误 假命题 假的 片面 过于绝对 太绝对 误解 站不住脚")
-THINKING_VERBS = _words("认为 觉得 判断为 可以说 能说")
+UNSOUND = _words(
+    "有问题 存在问题 存在错误 有错误 存在明显错误 假命题 伪命题 假的 片面 过于绝对 太绝对 误解 "
+    "误区 站不住脚 部分正确 只对了一半 与事实不符 partially~correct partly~true"
+)
+# A claim may be said to accord with one of these, as in 符合消防法的规定.
+STANDARDS = _words("事实 实际 实际情况 史实 规定 规范 定义")
+# The claim is also called by CLAIM_NOUNS.
+CLAIM_NAMES = _words(
+    "本题 此题 该题 这道题 题目 题干 说得 说的 句子 这话 这段话 这种看法 这个结论 该结论 "
+    "这个推理 这个定义 该定义 判断结果 整体 正确性 result"
+)
+AGREEING_VERBS = _words("同意 赞同 认同 agree")
+THINKING_VERBS = _words("认为 觉得 判断为 判为 可以说 能说")
+PARTICLES = _words("的 了 啦 哦 呀 啊 呢")
 CONTRASTS = _words("但 但是 不过 然而 but however")
 # These are verdicts only when they stand alone.
-YES = _words("是 是的 是~的 对的 真 肯定 可以 能 会 确实 确实如此 同意 yes t y")
+YES = _words("是 是的 是~的 对的 真 肯定 可以 能 会 确实 确实如此 当然 同意 yes t y")
 NO = _words(
-    "否 不 不是 不是的 假 没有 否定 不可以 不能 不会 不一定 未必 不同意 并非如此 不是这样 no f n x"
+    "否 不 不是 不是的 假 没有 否定 不可以 不能 不会 不一定 未必 不同意 并非如此 不是这样 不完全是 "
+    "不尽然 no not~exactly not~necessarily f n x"
 )
 # A question with one of these in its last sentence asks for the option that is wrong.
 ASKS_FOR_WRONG = _words(
