@@ -136,8 +136,7 @@ def install(tmp_path, monkeypatch):
 
 
 def test_the_manuals_example_works_as_a_plug_in(install, tmp_path):
-    pages = (page for page in (ROOT / "CONTRIBUTING.md", ROOT / "docs/data.md") if page.exists())
-    manual = "".join(page.read_text("utf-8") for page in pages)
+    manual = (ROOT / "CONTRIBUTING.md").read_text("utf-8")
     section = manual[re.search("(?m)^#+ Adding a benchmark", manual).start() :]
     install(re.search("(?s)```python\n(.*?)```", section)[1])
     rows = [
