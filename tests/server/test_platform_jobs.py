@@ -5,9 +5,12 @@ from collections import Counter
 import pytest
 from command_line import keju, knows_all, number_in
 from loopback import HttpError, LoopbackServer, Silence
-from server.hosting import Client, bank_of, eventually, hosted, opened, served
+from server.hosting import Client, bank_of, eventually, hosted, opened, replies, served
 
+from keju.core.errors import StoreError
 from keju.core.home import home
+from keju.server.submissions import FREE_CANCELLATIONS
+from keju.store import Store
 from keju.store.locks import RunLock
 
 KEY = "sk-0123456789abcdefSECRET"
@@ -105,8 +108,54 @@ def test_cancelling_or_closing_stops_a_job_and_no_job_shares_anothers_replies():
 
         team.await_job(2, "running", done=20)
         assert has_ended(1)
+        assert "would cancel 1 unfinished job." in keju("round", "show", "r1").err
         keju("round", "close", "r1")
         eventually(lambda: has_ended(2))
         assert "round was closed" in team.await_job(2, "cancelled")["message"]
         assert team.start_job(model).status_code == 409
     assert Counter(map(number_in, model.requests))[0] == 2
+
+
+def test_cancelled_jobs_are_given_back_only_so_often():
+    with LoopbackServer(stalls_at(0)) as model, hosted(model) as host:
+        team, left = host.team("one"), []
+        team.start_job(model, "holds the team's turn")
+        while (job := team.start_job(model)).status_code == 202:
+            cancelled = team.post(f"/api/submissions/{job.json()['submission']}/cancel")
+            left.append(cancelled.json()["submissions_left"])
+            assert len(left) < 99
+        assert left == [2] * FREE_CANCELLATIONS + [1, 0]
+        assert job.status_code == 429
+
+
+def test_a_job_publishes_its_entry_only_once_it_is_scored():
+    with LoopbackServer(stalls_at(0)) as model, hosted(model) as host:
+        team, guest = host.team("one"), host.stranger()
+        team.start_job(model, public=True)
+        team.post("/api/submissions/1/cancel")
+        assert not team.upload(replies(range(60))).json()["public"]
+        team.start_job(model, public=True)
+        assert guest.read("/api/rounds/r1/leaderboard")["entries"] == []
+        team.post("/api/submissions/3/cancel")
+
+        model.respond = knows_all
+        team.start_job(model, public=True)
+        assert not team.await_job(4, "scored")["improved"]
+        assert guest.read("/api/rounds/r1/leaderboard")["entries"][0]["model"] == "m"
+
+
+def test_a_job_outlasts_a_store_that_cannot_be_opened_for_a_while(monkeypatch):
+    faults = [StoreError("The disk is full.")]
+
+    def flaky_store(folder):
+        if faults:
+            raise faults.pop()
+        return Store(folder)
+
+    monkeypatch.setattr("keju.server.jobs.Store", flaky_store)
+    monkeypatch.setattr("keju.server.jobs._SECONDS_TO_RETRY", 0)
+    with LoopbackServer(knows_all) as model, hosted(model) as host:
+        team = host.team("one")
+        team.start_job(model)
+        assert team.await_job(1, "scored")["score"]["value"] == 1
+    assert not faults

@@ -1,3 +1,4 @@
+import shlex
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -50,7 +51,7 @@ def create(
         warnings=warnings,
     )
     warn(warnings)
-    complain(f"To let teams submit:  keju round open {draft.name}")
+    complain(f"To let teams submit:  keju round open {shlex.quote(draft.name)}")
 
 
 def open_(name: Name, as_json: Json = False) -> None:
@@ -60,6 +61,7 @@ def open_(name: Name, as_json: Json = False) -> None:
 
     with Store() as store:
         _tell(Rounds(store).open(name), as_json, "is open.")
+    complain("Teams reach it through `keju serve`, with a token from `keju team add NAME`.")
 
 
 def close(name: Name, as_json: Json = False) -> None:
@@ -126,18 +128,22 @@ def show(name: Name, as_json: Json = False) -> None:
     from keju.server.entries import Entries
     from keju.server.leaderboard import leaderboard
     from keju.server.rounds import STATES, Rounds
+    from keju.server.submissions import Submissions
     from keju.store import Store
 
     with Store() as store:
         round_ = Rounds(store).named(name, drafts=True)
         rows = leaderboard(store, round_)
         private = len(Entries(store).of_round(round_)) - len(rows)
+        jobs = sum(job.round == round_.number for job in Submissions(store).unfinished())
     counts = f"{counted(len(rows), 'published entry', 'published entries')} and {private:,} private"
     entries = [row.to_json() for row in rows]
     _tell(round_, as_json, f"is {STATES[round_.state].en}, with {counts}.", entries=entries)
     if rows and not as_json:
         header = ["rank", "model", "team", "way", "n", "score", "95% interval", "unread"]
         table(header, map(_cells, rows), "....>>.>")
+    if jobs:
+        complain(f"Closing it now would cancel {counted(jobs, 'unfinished job')}.")
 
 
 def _cells(row: "Row") -> list[str]:

@@ -20,6 +20,7 @@ from keju.store import NewRecord, Run, Store, SuiteSpec
 
 # A score on fewer questions than this says too much about each, and they may be asked again.
 FEWEST_SHOWN = 5
+CLOSED_TOO_SOON = "The round was closed before the job had ended."
 
 
 def close_round(store: Store, name: str, progress: Progress = SILENT) -> Round:
@@ -29,7 +30,7 @@ def close_round(store: Store, name: str, progress: Progress = SILENT) -> Round:
         round_ = rounds.stop_submissions(name)
         for job in submissions.unfinished():
             if job.round == round_.number:
-                submissions.cancel(job, "The round was closed before the job had ended.")
+                submissions.cancel(job, CLOSED_TOO_SOON)
     final, entries = _Final(store, round_), Entries(store).of_round(round_)
     for done, entry in enumerate(entries):
         progress.advance(round_.name, done, len(entries))

@@ -1,6 +1,7 @@
 """The server's queue of jobs. Teams' keys live here, in memory, and nowhere else."""
 
 import json
+import logging
 import subprocess
 import sys
 import threading
@@ -8,6 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from keju.core.errors import StoreError
 from keju.core.text import compact_json
 from keju.server.entries import Claim
 from keju.server.guard import Guard
@@ -17,8 +19,8 @@ from keju.server.submissions import ACTIVE, Endpoint, Status, Submission, Submis
 from keju.store import Store
 
 RESTARTED = "The server was restarted, and it never stores a key."
-_BROKE_OFF = "The job broke off on the server."
-_SECONDS_TO_STOP = 5
+BROKE_OFF = "The job broke off on the server. Resume it, or tell the operator."
+_SECONDS_TO_STOP = _SECONDS_TO_RETRY = 5
 
 
 @dataclass(eq=False)
@@ -37,7 +39,7 @@ class Jobs:
         self._folder, self._guard, self._most = folder, guard, most
         self._orders: list[_Order] = []
         self._lock = threading.Lock()
-        self._stopping = False
+        self._stopping = threading.Event()
 
     def recover(self, store: Store) -> None:
         """Jobs that an earlier server left must wait for their keys."""
@@ -70,7 +72,7 @@ class Jobs:
     def stop(self) -> None:
         """Each job stores the replies that it has, and ends."""
         with self._lock:
-            self._stopping = True
+            self._stopping.set()
             started = [order for order in self._orders if order.thread]
             for order in started:
                 if order.process and order.process.stdin:
@@ -86,25 +88,36 @@ class Jobs:
             self._start_next()
 
     def _start_next(self) -> None:
+        if self._stopping.is_set():
+            return
         for order in self._orders:
             busy = [each.team for each in self._orders if each.thread]
-            if len(busy) < self._most and order.team not in busy and not self._stopping:
+            if len(busy) < self._most and order.team not in busy:
                 order.thread = threading.Thread(target=self._oversee, args=(order,), daemon=True)
                 order.thread.start()
 
     def _oversee(self, order: _Order) -> None:
         try:
-            with Store(self._folder) as store:
-                submissions, number = Submissions(store), order.submission
-                if submissions.move(number, [Status.QUEUED], Status.RUNNING):
-                    with suppress(OSError):
-                        self._run(order)
-                    why = RESTARTED if self._stopping else _BROKE_OFF
-                    submissions.move(number, [Status.RUNNING], Status.WAITING, message=why)
+            # Dropped while the store is busy or full, the job would seem to be queued for ever.
+            while not self._stopping.is_set():
+                try:
+                    return self._see_through(order)
+                except StoreError as error:
+                    logging.getLogger("uvicorn.error").error("%s", error)
+                    self._stopping.wait(_SECONDS_TO_RETRY)
         finally:
             with self._lock:
                 self._orders.remove(order)
                 self._start_next()
+
+    def _see_through(self, order: _Order) -> None:
+        with Store(self._folder) as store:
+            submissions, number = Submissions(store), order.submission
+            if submissions.move(number, [Status.QUEUED], Status.RUNNING):
+                with suppress(OSError):
+                    self._run(order)
+            why = RESTARTED if self._stopping.is_set() else BROKE_OFF
+            submissions.move(number, [Status.RUNNING], Status.WAITING, message=why)
 
     def _run(self, order: _Order) -> None:
         """In a process of its own, a job cannot slow the site down, whatever its endpoint sends."""
@@ -116,7 +129,7 @@ class Jobs:
             "allowed": self._guard.allowed,
         }
         with self._lock:
-            if self._stopping:
+            if self._stopping.is_set():
                 return
             # Its own session keeps the terminal's Ctrl-C from it; the server ends it in good order.
             process = order.process = subprocess.Popen(

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -28,17 +28,23 @@ class Status(StrEnum):
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
 UNFINISHED = (*ACTIVE, Status.WAITING)
+# A cancelled job showed no score, but it took a process and its replies fill the store.
+FREE_CANCELLATIONS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
 class Endpoint:
-    """Where a job asks. With `partial`, requests that fail for good count as wrong."""
+    """Where a job asks. With `partial`, requests that fail for good count as wrong.
+
+    With `publish`, its entry is published once it has been scored.
+    """
 
     base_url: str
     model: str
     concurrency: int
     max_tokens: int | None = None
     partial: bool = False
+    publish: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,18 +86,18 @@ class Submissions:
         self._store, self._database = store, store.database
 
     def left(self, round_: Round, team: int) -> int:
-        """A cancelled submission showed no score, so it does not count."""
-        used = self._select("round = ? AND team = ? AND state != 'cancelled'", round_.number, team)
-        return max(0, round_.cap - len(used))
+        made = self._select("round = ? AND team = ?", round_.number, team)
+        cancelled = sum(each.status is Status.CANCELLED for each in made)
+        return max(0, round_.cap - len(made) + min(cancelled, FREE_CANCELLATIONS))
 
     def require_room(self, round_: Round, team: int) -> None:
         round_.require(State.OPEN)
         if not self.left(round_, team):
             raise LimitError(
                 f"Your team has used its {counted(round_.cap, 'submission')} to {round_.name}. "
-                "Cancelling an unfinished job gives one back.",
+                f"Cancelling an unfinished job gives one back, up to {FREE_CANCELLATIONS} times.",
                 f"你的队伍在 {round_.name} 的 {round_.cap} 次提交机会已用完。"
-                "取消尚未完成的任务可以退回一次。",
+                f"取消尚未完成的任务可退回机会，最多 {FREE_CANCELLATIONS} 次。",
             )
 
     def admit(
@@ -99,6 +105,10 @@ class Submissions:
     ) -> Submission:
         with self._database.transaction() as connection:
             self.require_room(Rounds(self._store).numbered(round_.number), team)
+            if endpoint:
+                # A job may never end, and then it must leave the entry private.
+                endpoint = replace(endpoint, publish=claim.public)
+                claim = replace(claim, public=False)
             entry = Entries(self._store).enter(round_, team, claim)
             status = Status.QUEUED if endpoint else Status.RUNNING
             added = connection.execute(
@@ -115,7 +125,11 @@ class Submissions:
         with self._database.transaction():
             climbs = ladder.climbs(entries.scores(submission.entry, "standing"), scores)
             changes = {"improved": climbs, "done": frozen.round.size, "message": ""}
-            if self.move(submission.number, [Status.RUNNING], Status.SCORED, **changes) and climbs:
+            if not self.move(submission.number, [Status.RUNNING], Status.SCORED, **changes):
+                return
+            if submission.endpoint and submission.endpoint.publish:
+                entries.publish(submission.entry, submission.team, True)
+            if climbs:
                 score = ladder.released(scores, len({each.unit for each in half}))
                 result = Result(score=score, unread=unread, way=submission.way)
                 entries.set_result(submission.entry, "standing", result, scores)

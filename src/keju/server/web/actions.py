@@ -15,7 +15,7 @@ from keju.server.drafting import create_round
 from keju.server.entries import Entries
 from keju.server.rounds import Round
 from keju.server.submissions import Submission, Submissions
-from keju.server.web import schemas
+from keju.server.web import schemas, wording
 from keju.server.web.access import Visit
 
 _SKIPS_SHOWN = 200
@@ -114,8 +114,7 @@ def upload_bank(
         "layout": paper.layout,
     }
     if any(question.fingerprint() in hidden for question in paper):
-        withheld = "An open round asks some of these questions, so nothing is shown of the keys."
-        return facts | {"warnings": [withheld]}, []
+        return facts | {"warnings": [wording.KEYS_WITHHELD]}, []
     warnings = [*paper.warnings, paper.skipped_note(), *summarise(find_faults(paper))]
     examples = [next(each for each in paper if each.kind is kind) for kind in paper.kinds]
     return facts | {"warnings": [*filter(None, warnings)]}, examples

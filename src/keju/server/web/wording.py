@@ -4,7 +4,8 @@ from keju.core.text import Words
 from keju.metrics import Metric
 from keju.report.vocabulary import KINDS, same
 from keju.runner.specs import metric_named
-from keju.server.jobs import RESTARTED
+from keju.server.closing import CLOSED_TOO_SOON
+from keju.server.jobs import BROKE_OFF, RESTARTED
 from keju.server.rounds import RoundTask
 
 STATES = {
@@ -32,7 +33,13 @@ SPENT = {
     "drop": Words("Leave them all out", "全部剔除"),
     "keep": Words("Keep even released ones", "全部保留，含已公开的"),
 }
-_MESSAGES = {RESTARTED: "服务器已重启，而它从不保存密钥。"}
+KEYS_WITHHELD = "An open round asks some of these questions, so nothing is shown of the keys."
+_MESSAGES = {
+    RESTARTED: "服务器已重启，而它从不保存密钥。",
+    BROKE_OFF: "任务在服务器上意外中断。请继续任务，或联系管理员。",
+    CLOSED_TOO_SOON: "任务尚未完成，本轮已经结束。",
+    KEYS_WITHHELD: "部分题目正被进行中的轮次使用，因此不显示任何答案。",
+}
 
 
 def message(text: str) -> Words:
