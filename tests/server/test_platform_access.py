@@ -3,16 +3,29 @@
 import base64
 import gzip
 import http.client
+import json
 import random
 import re
 from urllib.parse import quote, urlsplit
 
 import pytest
 from command_line import keju, key_of, numbered_question, write_lines
-from server.hosting import Client, bank_of, hosted, opened, private_ids, replies, served
+from loopback import LoopbackServer, Silence
+from server.hosting import (
+    Client,
+    bank_of,
+    hosted,
+    opened,
+    private_ids,
+    replies,
+    seeded_halves,
+    served,
+)
 
+from keju.server.submissions import ACTIVE, Status, Submissions
 from keju.server.web import api, operator_pages, public_pages, team_pages
 from keju.server.web.limits import Limits
+from keju.store import Store
 
 # Written out, so that a new route fails the first test until someone has decided who may use it.
 ROLES = {
@@ -106,30 +119,76 @@ def test_a_team_cannot_see_or_touch_anothers_private_results(host):
 
 
 def everything_shown(tmp_path, folder, questions, monkeypatch):
-    """Each response of each route to each role, during a round on these questions."""
+    """Each response of each route to each role, from a round's opening to its end."""
     monkeypatch.setenv("KEJU_HOME", str(tmp_path / folder))
     bank = write_lines(tmp_path / "bank.jsonl", questions)
-    local_run = keju("run", bank, "--model", "baseline/first", "--json").run["id"]
+    # A local run is listed with its score, so this one's does not depend on the keys.
+    silence = write_lines(tmp_path / "silence.jsonl", [each | {"reply": ""} for each in ALL])
+    local_run = keju("score", bank, "--replies", silence, "--name", "own", "--json").run["id"]
     opened(bank)
-    with hosted() as host:
+    with LoopbackServer(lambda _: Silence()) as model, hosted(model) as host, seeded_halves():
         team, operator = host.team("one").sign_in(), host.operator().sign_in()
-        shown = [
-            team.upload(ALL, public=True),
-            team.upload(replies(range(40), lambda n: n % 3), public=True),
-            team.upload(replies(range(40), lambda n: n % 2), "other", public=True),
-            team.upload(ALL[:5]),
-            operator.send_form("/manage/banks", files={"file": ("bank.jsonl", bank.read_bytes())}),
-            operator.post("/api/banks", files={"file": ("bank.jsonl", bank.read_bytes())}),
-        ]
-        for client in (host.stranger(), team, operator):
-            proof = client.proof()
-            for method, path in ROUTES:
-                # Local runs list their own overall scores, and the operator's forms end the round.
-                is_listing = path == "/runs" or (method != "GET" and client is operator)
-                if not is_listing and "sign-" not in path:
-                    path += "?a=1&b=2&items=true&by=0.topic" * (method == "GET")
-                    shown.append(call(client, method, path, proof, run_id=local_run))
-    varying = rf'value="\w{{64}}"|\d{{4}}-\d\d-\d\d([T ][\d:]+)?|{host.url}|{local_run}'
+        guest = host.stranger()
+        host.team("spare")
+        shown, served_well = [guest.get("/openapi.json")], set()
+
+        def show(route, files=None, names=(), **fields):
+            method, path = route = tuple(route.split())
+            owner = {"team": team, "operator": operator, "anyone": guest}[ROUTES[route]]
+            address = path.format(**{"name": "r1", "number": 1, "run_id": local_run} | dict(names))
+            for client in (guest, team, operator) if method == "GET" else (owner,):
+                if method == "GET":
+                    given = {"params": {"a": 1, "b": 2, "items": True, "by": "0.topic"}}
+                elif path.startswith("/api/"):
+                    given = {"data" if files else "json": fields}
+                else:
+                    given = {"data": fields | {"proof": client.proof()}}
+                shown.append(client.request(method, address, files=files, **given))
+                if shown[-1].status_code < 400:
+                    served_well.add(route)
+
+        def replies_file(knows, count=40):
+            return {"file": ("r.jsonl", "\n".join(map(json.dumps, replies(range(count), knows))))}
+
+        upload = "POST /api/rounds/{name}/replies"
+        show(upload, replies_file(lambda n: True), model="m", public=True)
+        show(upload, replies_file(lambda n: n % 2), model="other")
+        for prefix, manage in (("/api", "/api"), ("", "/manage")):
+            for count in (40, 5):
+                file = replies_file(lambda n: n % 3, count)
+                show(f"POST {prefix}/rounds/{{name}}/replies", file, model="m")
+            show(f"POST {prefix}/rounds/{{name}}/jobs", model="job", base_url=model.url)
+            job = {"number": team.read("/api/submissions")[0]["submission"]}
+            team.await_job(job["number"], "running")
+            with Store() as store:
+                Submissions(store).move(job["number"], ACTIVE, Status.WAITING)
+            show(f"POST {prefix}/submissions/{{number}}/resume", names=job)
+            show(f"POST {prefix}/submissions/{{number}}/cancel", names=job)
+            show(f"POST {manage}/banks", {"file": ("bank.jsonl", bank.read_bytes())})
+            show(f"POST {manage}/rounds", name=f"d{len(prefix)}", tasks=["bank.jsonl"])
+            show(f"POST {manage}/teams", name=f"t{len(prefix)}")
+        show("PUT /api/entries/{number}/publication", names={"number": 2}, public=True)
+        show("POST /entries/{number}/publication", names={"number": 2}, public=True)
+        for route in ("POST /api/teams/{name}/token", "DELETE /api/teams/{name}/token"):
+            show(route, names={"name": "spare"})
+        show("POST /manage/teams/{name}/{step}", names={"name": "spare", "step": "renew"})
+        show("POST /sign-in", token=team.token)
+        show("POST /sign-out")
+        for method, path in ROUTES:
+            if method == "GET":
+                show(f"GET {path}")
+        show("DELETE /api/rounds/{name}", names={"name": "d4"})
+        show("POST /api/rounds/{name}/open", names={"name": "d0"})
+        show("POST /api/rounds/{name}/close")
+        show("POST /api/rounds/{name}/release")
+        show("POST /manage/rounds/{name}/{step}", names={"name": "d0", "step": "close"})
+    # Every other route has done its work. These refuse to, for as long as the keys are hidden.
+    assert {path for _, path in ROUTES.keys() - served_well} == {
+        *("/api/rounds/{name}/questions", "/api/rounds/{name}/release", "/runs/{run_id}"),
+        *("/rounds/{name}/report", "/rounds/{name}/report/full"),
+    }
+    secrets = r'value="\w{64}"|keju_\w{48}'
+    varying = rf"{secrets}|\d{{4}}-\d\d-\d\d([T ][\d:]+)?|{host.url}|{local_run}"
     return [(each.status_code, re.sub(varying, "", unpacked(each))) for each in shown]
 
 
@@ -148,7 +207,6 @@ def test_no_response_depends_on_a_hidden_key_or_explanation(tmp_path, monkeypatc
         for n, each in enumerate(plain)
     ]
     assert everything_shown(tmp_path, "second", changed, monkeypatch) == first
-    assert sum(status < 300 for status, _ in first) > 30
     assert not any("机密" in text or '"answer"' in text for _, text in first)
 
 
