@@ -127,9 +127,12 @@ def test_a_whole_round_and_the_next(visitor, shoot, tmp_path, monkeypatch):  # n
             team.get_by_role("link", name="Download the prompts").click()
         prompts = [json.loads(line) for line in download.value.path().read_bytes().splitlines()]
         lines = replies([int(each["id"][1:]) for each in prompts], lambda n: n % 3 or n % 5 == 0)
+        team.locator("#online [name=partial]").check()
         upload(team, HOSTILE, write_lines(tmp_path / "bad.jsonl", [*lines[:6], {"id": "q6"}]))
         expect(team.get_by_role("alert")).to_contain_text("bad.jsonl, line 7")
         expect(team.locator("#online [name=model]")).to_have_value(HOSTILE)
+        expect(team.locator("#online [name=partial]")).to_be_checked()
+        expect(team.locator("#api [name=partial]")).not_to_be_checked()
         expect(team.locator("main")).to_contain_text("Submissions left: 9 of 10")
         shoot(team, "08-bad-file")
         team.locator("#online [name=size]").fill("7")
@@ -202,6 +205,15 @@ def test_a_whole_round_and_the_next(visitor, shoot, tmp_path, monkeypatch):  # n
         assert json.loads(download.value.path().read_bytes().splitlines()[1])["answer"] == "B"
         guest.get_by_role("link", name="Full report").click()
         expect(guest.locator("main")).to_contain_text("Pine-72B")
+
+        # The report's own scripts must run under whatever policy the server sends.
+        operator.goto(guest.url)
+        operator.locator("#questions tbody a").first.click()
+        expect(operator.get_by_role("dialog")).to_contain_text("答案：")
+        operator.keyboard.press("Escape")
+        with operator.expect_download() as download:
+            press(operator, "↓ LaTeX")
+        assert "Pine-72B" in download.value.path().read_text("utf-8")
 
         phone = signed_in(visitor(viewport=PHONE, locale="zh-CN"), host.url, tokens[0])
         pages = {

@@ -73,7 +73,7 @@ for command in sys.argv[1:]:
     commands += [f"submit --server {host.url} --round r1 --model baseline/first", "serve"]
     done = subprocess.run([sys.executable, "-c", script, *commands], capture_output=True, text=True)
     assert (done.stdout.count("status 0"), done.stdout.count("status 2")) == (5, 1), done.stderr
-    assert "pip install 'keju[server]'" in done.stderr
+    assert 'pip install ".[server]"' in done.stderr
 
 
 def test_openevals_file_is_taken(host, team, tmp_path):

@@ -53,8 +53,10 @@ def serve(
     def ready(address: str) -> None:
         print(f"Serving {site.folder} at {address}", flush=True)
         teams = Teams(site.store)
+        if teams.has_operator():
+            complain("If the operator's token is lost, `keju team operator` replaces it.")
         # Where this goes to a log, a token would stay there.
-        if sys.stderr.isatty() and not teams.has_operator():
+        elif sys.stderr.isatty():
             complain(
                 f"Sign in as the operator with this token, shown once: {teams.renew_operator()}"
             )

@@ -160,6 +160,12 @@ class Rounds:
         for found in self._select("WHERE name = ?", normalize("NFKC", encodable(name)).strip()):
             if drafts or found.state is not State.DRAFT:
                 return found
+        if drafts:
+            known = ", ".join(each.name for each in self.all(drafts=True)) or "–"
+            raise NotFoundError(
+                f"There is no round {quoted(name)}. The rounds are: {known}.",
+                f"没有名为{quoted(name)}的轮次。现有轮次：{known}。",
+            )
         raise NotFoundError(
             f"There is no round {quoted(name)}. Check its name, and that it has been opened.",
             f"没有名为{quoted(name)}的轮次。请核对名称，并确认它已经开放。",

@@ -107,7 +107,10 @@ class Teams:
         sql = "SELECT number FROM teams WHERE name = ?"
         for (number,) in self._database.rows(sql, (checked_name(name),)):
             return int(number)
-        raise NotFoundError(f"There is no team {quoted(name)}.", f"没有名为{quoted(name)}的队伍。")
+        raise NotFoundError(
+            f"There is no team {quoted(name)}. `keju team list` names the teams.",
+            f"没有名为{quoted(name)}的队伍，可用 keju team list 查看。",
+        )
 
 
 def _hashed(secret: str) -> bytes:

@@ -17,6 +17,7 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from starlette.datastructures import FormData
 
+from keju.core.errors import StoreError
 from keju.core.text import Words
 from keju.server.refusals import ForbiddenError, NotSignedInError
 from keju.server.teams import STRANGER, Caller, Role, Teams
@@ -47,8 +48,11 @@ class Visit:
 
 
 async def visit_of(request: Request) -> Visit:
-    visit: Visit = getattr(request.state, "visit", None) or Visit(request.app.state.site, request)
-    return visit
+    """A request that matched no route, or met a failing store, has no visit yet."""
+    visit: Visit | None = getattr(request.state, "visit", None)
+    with suppress(StoreError):
+        return visit or _identified(request, api=False)
+    return Visit(request.app.state.site, request)
 
 
 Visiting = Annotated[Visit, Depends(visit_of)]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar, get_origin
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from fastapi import Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -32,7 +32,12 @@ def page(visit: Visit, template: str, **values: Any) -> HTMLResponse:
 
 
 def html(visit: Visit, template: str, **values: Any) -> bytes:
-    typed = {name: value for name, value in visit.form.items() if name not in _NEVER_SHOWN_AGAIN}
+    def typed(action: str) -> dict[str, Any]:
+        """What a refused form held. The page's other forms stay as they were."""
+        if not (visit.error and unquote(action) == visit.request.scope["path"]):
+            return {}
+        return {name: value for name, value in visit.form.items() if name not in _NEVER_SHOWN_AGAIN}
+
     return _pages().get_template(template).render(visit=visit, typed=typed, **values).encode()
 
 
