@@ -106,3 +106,12 @@ def test_a_summary_has_one_warning_for_each_kind():
     identical, figure = summarise(find_faults(questions))
     assert "5 cases" in identical and "question 0, the options A and C" in identical
     assert "Question 9" in figure
+
+
+@pytest.mark.parametrize(("letters", "is_shown"), [("ABCDA", True), ("AAAAA", False)])
+def test_stems_that_still_show_their_keys(letters, is_shown):
+    questions = [
+        choice(key=key, id=str(n), text=f"第{n}种固体是{letter}")
+        for n, (key, letter) in enumerate(zip("ABCDA", letters, strict=True))
+    ]
+    assert [finding.kind for finding in find_faults(questions)] == ["shown-key"] * is_shown

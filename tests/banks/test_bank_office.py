@@ -105,6 +105,39 @@ def test_superscripts_stay_and_deleted_text_goes(document, read):
     assert read() == ["single: 哪个等于10³ 〔103 / 1000〕 = B"]
 
 
+def test_crossed_out_text_goes(document, read, tmp_path):
+    *_, key = add(document, "1.哪个是金属？", "A.木 B.铁", "答案：")
+    key.add_run("A").font.strike = True
+    key.add_run("B")
+    assert read() == [METAL]
+    with xlsxwriter.Workbook(tmp_path / "bank.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["题目", "A", "B", "答案"])
+        sheet.write_row(1, 0, ["哪个是金属？", "木", "铁"])
+        sheet.write_rich_string(1, 3, book.add_format({"font_strikeout": True}), "A", "B")
+    assert briefs(tmp_path / "bank.xlsx") == [METAL]
+
+
+def test_a_red_letter_in_the_stem(document, read):
+    stem, _ = add(document, "1.常温下", "A.水 B.铁")
+    stem.add_run("A").font.color.rgb = RGBColor(255, 0, 0)
+    stem.add_run("是液体。")
+    assert read() == ["single: 常温下（ ）是液体。 〔水 / 铁〕 = A"]
+
+
+def test_a_paper_set_in_a_table_of_two_columns(document, read):
+    add_table(document, [[f"{n}.哪个是金属？\nA.木\nB.铁\n答案：B" for n in (1, 2)]])
+    assert read() == [METAL, METAL]
+
+
+def test_a_table_of_keys_without_names_and_with_a_gap(document, read):
+    for number in (1, 2, 3):
+        add(document, f"{number}.哪个是金属？", "A.木 B.铁")
+    add(document, "答案")
+    add_table(document, [["1", "2", "3", ""], ["B", "", "B", ""]])
+    assert read() == [METAL, "skipped: it has no key", METAL]
+
+
 def test_a_table_in_a_stem_and_a_table_of_keys(document, read):
     add(document, "1.哪个方案收益高？")
     add_table(document, [["方案", "收益"], ["甲", "15"], ["乙", "12"]])

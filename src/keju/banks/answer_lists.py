@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from keju.banks import kinds
 from keju.banks import lines as look
@@ -18,7 +19,11 @@ _TITLE = re.compile(
 )
 _KEY = r"[A-H](?:[,、]?[A-H]){0,7}(?![A-Za-z])|[√×✓✔✗✘TFXYN](?![A-Za-z])|正确|错误|[对错]"
 _PAIR = re.compile(rf"\(?(\d{{1,5}})\s*[.、:)]?\s*[(\[【]?\s*({_KEY})\s*[)\]】]?[\s,;、。.]*")
-_RUN = re.compile(r"(\d{1,5})\s*[-~—–]+\s*(\d{1,5})\s*[.、:]?\s*([^\d]+)")
+_RUN = re.compile(r"(\d{1,5})(?:\s*[-~—–]+\s*(\d{1,5}))?\s*[.、:]?\s*([^\d]+)")
+_SECTION = re.compile(r"[一二三四五六七八九十][、.．]\s*(?:[^\d\s:：]{2,6}题)?\s*[:：]?\s*")
+_ONLY_KEYS = re.compile(r"(?:[A-H√×✓✔✗✘TF对错]|正确|错误|[\s,，;；、])+")
+# The number of an entry that holds a whole section's keys, in order.
+_UNNUMBERED = -1
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Entry:
     key: str
     type: str
     explanation: str = ""
+    style: str = "plain"
 
 
 def split_keys(text: str, count: int) -> list[str] | None:
@@ -43,17 +49,29 @@ def _packed(text: str) -> list[tuple[int, str]]:
     folded = fold_width(text)
     if not _PAIR.sub("", folded).strip():
         return [(int(number), key) for number, key in _PAIR.findall(folded)]
-    if _RUN.sub("", folded).strip():
+    if _RUN.sub("", folded).strip() or not re.search(r"\d\s*[-~—–]+\s*\d", folded):
         return []
     entries: list[tuple[int, str]] = []
     for first, last, keys in _RUN.findall(folded):
-        numbers = range(int(first), int(last) + 1)
+        numbers = range(int(first), int(last or first) + 1)
         entries += zip(numbers, split_keys(keys, len(numbers)) or [], strict=False)
     return entries
 
 
 def _packed_line(seen: Seen) -> list[tuple[int, str]]:
-    return _packed(seen.text) if seen.text[:1].isdigit() or seen.text[:1] in "(（" else []
+    text = _after_section(seen.text)
+    return _packed(text) if text[:1].isdigit() or text[:1] in "(（" else []
+
+
+def _after_section(text: str) -> str:
+    match = _SECTION.match(text)
+    return text[match.end() :] if match else text
+
+
+def _cells(seen: Seen) -> list[str]:
+    """A row of numbers or keys, without its name. Only a table can show an empty place."""
+    cells = list(seen.line.cells) or seen.line.text.split()
+    return cells[1:] if cells and re.fullmatch("(?:题号|答案)[:：]?", cells[0]) else cells
 
 
 def _numbers_row(text: str) -> list[int]:
@@ -82,6 +100,8 @@ def _opens_list(seen: list[Seen], index: int) -> bool:
         )
         if numbered or _packed_line(other) or other.text.startswith("题号"):
             return True
+        if other.line.cells and _numbers_row(other.text):
+            return True
     return bool(following) and following[0].part is Part.HEADING and not _asks(seen, index + 2)
 
 
@@ -96,16 +116,18 @@ def _asks(seen: list[Seen], index: int) -> bool:
     return bool(has_blank or (following and following[0].label == "A"))
 
 
-def _entry(number: int, text: str, declared: str) -> Entry:
-    key = look.key_line(text or "-") or text
+def _entry(number: look.Number, declared: str) -> Entry:
+    key = look.key_line(number.rest or "-") or number.rest
     explanation = ""
     if match := look.EXPLANATION_MARK.search(key) or re.search("(?<=[A-H√×对错确误])\t", key):
         key, explanation = key[: match.start()], key[match.end() :]
-    return Entry(number, key.strip(), declared, explanation.strip())
+    return Entry(number.value, key.strip(), declared, explanation.strip(), number.style)
 
 
 def _opens_section(seen: list[Seen], index: int, types_asked: set[str]) -> bool:
     """Whether a heading below some keys is above further questions, and not further keys."""
+    if _packed_line(seen[index]):
+        return False
     heading = look.heading_of(seen[index].text)
     below = next((other for other in seen[index + 1 : index + 3] if other.number), None)
     if not (heading and below and below.number) or _packed_line(below) or _is_keyed(below.number):
@@ -131,11 +153,14 @@ def _read_list(seen: list[Seen], start: int, types_asked: set[str]) -> tuple[lis
                 return entries, end
             heading = look.heading_of(this.text)
             declared = heading.type if heading else ""
-            continue
+            if not (_packed_line(this) or _ONLY_KEYS.fullmatch(_after_section(this.text))):
+                continue
+            last = None
         if numbers:
-            keys = this.text.removeprefix("答案").split()
-            if len(keys) == len(numbers):
-                entries += [Entry(n, key, declared) for n, key in zip(numbers, keys, strict=True)]
+            places, keys = _cells(seen[index - 1]), _cells(this)
+            if len(keys) == len(places):
+                pairs = zip(places, keys, strict=True)
+                entries += [Entry(int(n), key, declared) for n, key in pairs if n.isdecimal()]
             numbers = []
         elif numbers := _numbers_row(this.text):
             pass
@@ -147,7 +172,13 @@ def _read_list(seen: list[Seen], start: int, types_asked: set[str]) -> tuple[lis
             declared = heading.type
             entries += [Entry(number, key, declared) for number, key in packed]
         elif (number := this.number) and _is_entry(number, last):
-            entries.append(_entry(number.value, number.rest, declared))
+            entries.append(_entry(number, declared))
+        elif (
+            declared
+            and (not last or last.number == _UNNUMBERED)
+            and _ONLY_KEYS.fullmatch(keys_only := _after_section(this.text))
+        ):
+            entries.append(Entry(_UNNUMBERED, keys_only, declared))
         elif last and this.part is Part.KEY and not last.key:
             last.key = this.text
         elif last and (this.part is Part.EXPLANATION or last.explanation or len(last.key) < 9):
@@ -167,7 +198,9 @@ def _is_keyed(number: look.Number) -> bool:
 def _is_entry(number: look.Number, last: Entry | None) -> bool:
     if _is_keyed(number):
         return True
-    return number.style == "plain" and (last is None or number.value == last.number + 1)
+    if last is None:
+        return number.style != "bracketed"
+    return (number.style, number.value) == (last.style, last.number + 1)
 
 
 def split_off_lists(seen: list[Seen]) -> list[tuple[list[Seen], list[Entry]]]:
@@ -191,6 +224,21 @@ def split_off_lists(seen: list[Seen]) -> list[tuple[list[Seen], list[Entry]]]:
     return [*stretches, (seen[start:], [])]
 
 
+def _give_in_order(blocks: list[Block], entries: list[Entry]) -> None:
+    """Keys without numbers go to the section of their type, if there is one for each question."""
+    for declared in {entry.type for entry in entries}:
+        section = [block for block in blocks if block.heading.type == declared]
+        text = " ".join(entry.key for entry in entries if entry.type == declared)
+        keys = split_keys(text, len(section)) or []
+        if declared == kinds.MULTIPLE and all(len(key) == 1 for key in keys):
+            keys = []
+        for block, key in zip_longest(section, keys):
+            if key:
+                block.keys.append(key)
+            elif not block.keyed:
+                block.fault = "the list of keys does not have one for each question of its section"
+
+
 def give_keys(blocks: list[Block], entries: list[Entry]) -> None:
     """Match by number. Where numbers restart, by order if the counts agree, else by type."""
     asked: defaultdict[int, list[Block]] = defaultdict(list)
@@ -200,6 +248,7 @@ def give_keys(blocks: list[Block], entries: list[Entry]) -> None:
             asked[block.number.value].append(block)
     for entry in entries:
         listed[entry.number].append(entry)
+    _give_in_order(blocks, listed[_UNNUMBERED])
     for number, rivals in asked.items():
         candidates = listed[number]
         if len(rivals) != len(candidates):

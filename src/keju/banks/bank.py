@@ -89,7 +89,8 @@ class _Reader:
             return True
         self.notes.warn(
             "No keys were found, so answers can be exported but not scored. "
-            "If a column holds them, name it with --column answer=COLUMN."
+            "If a column holds them, name it with --column answer=COLUMN. "
+            "Keys that a table shows only by colour are not read: write them in a column 答案."
         )
         return False
 

@@ -106,6 +106,19 @@ def _key_from_styles(block: Block, draft: Draft, notes: Notes) -> None:
             return
 
 
+def _with_styled_key_on_a_line(line: Line) -> Line:
+    """Letters that alone are underlined or coloured in a stem fill its blank."""
+    runs = list(re.finditer(f"[{COLOURED}{UNDERLINED}]+", line.styles))
+    if len(runs) != 1 or re.search(r"[(（][\sA-H]*[)）]|__", line.text):
+        return line
+    start, end = runs[0].span()
+    if not re.fullmatch(r"[A-H]{1,8}", letters := line.text[start:end].strip()):
+        return line
+    if look.option_label(line.text[start:], strict=True):
+        return line
+    return line._replace(text=f"{line.text[:start]}__{letters}__{line.text[end:]}", styles="")
+
+
 def _bracket_styled_words(block: Block, draft: Draft) -> None:
     """Mark underlined or coloured words as the filled blanks that they are."""
     for line in block.body:
@@ -187,6 +200,8 @@ def block_draft(block: Block, notes: Notes) -> Draft:
     if heading.chapter:
         draft.facets["chapter"] = heading.chapter
     _take_fields(block, draft)
+    if block.label and block.body[0].styles:
+        block.body[0] = _with_styled_key_on_a_line(block.body[0])
     draft.stem, draft.options = _split(block)
     if not draft.options and (split := unlabelled_options(block, "".join(block.keys))):
         draft.stem, draft.options = split

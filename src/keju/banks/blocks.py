@@ -14,7 +14,6 @@ from keju.banks.outlook import ASKS, LOOKAHEAD, Outlook, carries_key, inline_lab
 from keju.banks.seen import Part, Seen
 
 _ENDS_IN_KEY = re.compile(r"(?:[(（]\s*(?:[√×✓✔✗✘对错]|正确|错误)\s*[)）]。?|[√×✓✔✗✘]|\t[A-H]+)$")
-_REMARK = re.compile(r"^[(（]?(?:注|提示|说明|来源)[:：]|选\s?[A-H]+(?![A-Za-z])")
 _INSTRUCTS = re.compile("每小?题|每一?道|选项|备选|答题|考题")
 _OPENS_A_CASE = re.compile("患[者儿]|[男女]性?[，,]|某|[^，,]{1,2}某")
 
@@ -194,7 +193,10 @@ class Cutter:
             elif group.number and number.style == group.number.style:
                 group = None
         if group and group.label and not group.covers and self.outlook.has_options(index):
-            group = None
+            # The options below a group's last stem may be the next group's.
+            part, position = self.outlook.ahead(index)
+            is_last = part is Part.OPTION and self.outlook.serves_later_stems(position)
+            group = group if is_last and not inline_label(seen.text) else None
         self.group = group
         self.current = Block(seen.line.where, self.heading, number, group)
         self.blocks.append(self.current)
@@ -251,7 +253,7 @@ class Cutter:
         seen = self.seen[index]
         if self.outlook.ahead(index)[0] is Part.TEXT or look.loose_label(seen.text) > block.label:
             return True
-        if _REMARK.search(seen.text):
+        if look.REMARK.search(seen.text):
             return False
         wrapped = len(block.body[-1].text) >= 20 or self.outlook.ahead(index)[0] is Part.KEY
         return (wrapped and not seen.after_gap) or "\ufffc" in seen.text
@@ -282,6 +284,8 @@ class Cutter:
         if block.label:
             stem = "".join(line.text for line in block.body[: block.options_from])
             return not stem.strip() or bool(look.group_start(stem))
+        if self.heading.has_cases and carries_key(self.seen[index]):
+            return True
         return self.outlook.has_options(index) or self.outlook.ahead(index)[0] is Part.KEY
 
     def _is_subquestion(self, index: int, number: Number) -> bool:
@@ -321,19 +325,10 @@ class Cutter:
 
     def _shares_options(self, index: int, block: Block) -> bool:
         """Whether a second run of options serves the stems without options that follow it."""
-        if block.label <= "A" and not (block.group and block.group.label and block.keyed):
+        if block.label <= "A" and not (block.group and block.group.label):
             return False
-        for position in range(index + 1, min(index + LOOKAHEAD, len(self.seen))):
-            seen = self.seen[position]
-            if seen.part is not Part.OPTION:
-                return (
-                    seen.number is not None
-                    and not self.outlook.has_options(position)
-                    and (
-                        block.phase is not Part.EXPLANATION or self.heading.type != kinds.TRUEFALSE
-                    )
-                )
-        return False
+        is_comment = block.phase is Part.EXPLANATION and self.heading.type == kinds.TRUEFALSE
+        return not is_comment and self.outlook.serves_later_stems(index)
 
     def _on_heading(self, seen: Seen) -> None:
         if heading := look.heading_of(seen.text):

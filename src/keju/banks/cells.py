@@ -7,6 +7,7 @@ from typing import Any
 from keju.banks.draft import Draft
 from keju.banks.files import parse_json
 from keju.banks.keys import verdict_key
+from keju.banks.lines import option_label
 from keju.banks.options import LABELS, split_options
 from keju.core.question import TRUE
 from keju.core.text import fold_width
@@ -38,6 +39,21 @@ def listed(cell: str) -> Any:
     return texts if cell[0] == "[" else dict(zip(texts[::2], texts[1::2], strict=False))
 
 
+def _is_combination(text: str) -> bool:
+    """An option such as A、C names letters, and its first is no label."""
+    letters = text.split("、")
+    return len(letters) > 1 and letters == sorted(set(letters) & set(LABELS))
+
+
+def by_own_labels(options: dict[str, str]) -> dict[str, str]:
+    """Cells that all have labels, but not those of their columns: A.木 B.铁 beside C.水 D.氧."""
+    written = [option_label(text, strict=True) for text in options.values()]
+    if not all(written) or written == list(options) or len(set(written)) < len(written):
+        return options
+    before, found = split_options("\n".join(sorted(options.values(), key=option_label)), alone=True)
+    return found if not before and found.keys() >= set(written) and all(found.values()) else options
+
+
 def without_own_labels(options: dict[str, str]) -> dict[str, str]:
     """Drop labels that the options repeat, if most do: a lone "B. subtilis" is a name."""
     found = {}
@@ -45,7 +61,7 @@ def without_own_labels(options: dict[str, str]) -> dict[str, str]:
         match = _OWN_LABEL.match(fold_width(text[:8]))
         if match and (match[1] or match[2]) == label:
             found[label] = text[match.end() :]
-    if 2 * len(found) <= len(options):
+    if 2 * len(found) <= len(options) or all(map(_is_combination, options.values())):
         return options
     if len(found) < len(options):
         # Among labelled options, one has lost the mark after its letter.

@@ -9,15 +9,17 @@ from keju.banks.guessing import Guesser, column_letter, holds_options, is_key, m
 from keju.banks.keys import choice_key
 from keju.banks.options import LABELS
 from keju.banks.roles import FACET, IGNORE, KEY, OPTION, OPTIONS, STEM, Role
-from keju.core.errors import unknown_name
+from keju.core.errors import InputError, unknown_name
 from keju.core.matching import match_form
 from keju.core.options import assignments
+from keju.core.text import clip
 
 _SINGULAR = (
     *(STEM, KEY, OPTIONS, roles.TYPE, roles.EXPLANATION),
     *(roles.ID, roles.POINTS, roles.CONTEXT, roles.CLUSTER),
 )
 _ASSIGNABLE = (*_SINGULAR, roles.IMAGE, FACET, IGNORE)
+_END_OF_STEM = re.compile("[。？?)）]$")
 _ALIASES = {"stem": STEM, "key": KEY, "kind": roles.TYPE}
 # What people and exports put in a cell that they leave unused.
 PLACEHOLDERS = frozenset(
@@ -34,6 +36,7 @@ class Columns:
     labelled: dict[str, dict[str, int]] = field(default_factory=dict)
     facets: dict[str, int] = field(default_factory=dict)
     pictures: list[int] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
     # The placeholders that this table uses for options that a question lacks.
     fillers: set[str] = field(default_factory=set)
 
@@ -42,6 +45,8 @@ class Columns:
         for role, columns in (*self.labelled.items(), (FACET, self.facets)):
             if columns:
                 parts.append(f"{role}s = {', '.join(self.names[i] for i in columns.values())}")
+        if self.left_out:
+            parts.append(f"left out: {clip(', '.join(self.left_out), 200)}")
         return "; ".join(parts)
 
 
@@ -71,11 +76,12 @@ class _Finder(Guesser):
 
     def settle_rivals(self) -> None:
         """Leave one column to each role that takes one."""
+        lists_keys = all(role.name in (roles.ID, KEY, IGNORE) for role in self.roles)
         for name in _SINGULAR:
             rivals = self.having(name)
             best = [i for i in rivals if any(self.cells[i])] or rivals
             best = [i for i in best if not self.roles[i].weak] or best
-            if len(best) > 1 and name in (KEY, STEM):
+            if len(best) > 1 and name in (KEY, STEM) and not lists_keys:
                 best = self._keys(best) if name == KEY else self._stems(best)
                 if len(best) > 1:
                     raise self.ambiguous(name, best)
@@ -123,6 +129,49 @@ class _Finder(Guesser):
         elif (spread := self.having(OPTIONS)) and self.has_header:
             self._spread(spread)
 
+    def refuse_side_by_side(self) -> None:
+        """Reading one of two tables would lose the other in silence."""
+        filled = [index for index, cells in enumerate(self.cells) if any(cells)]
+        if self.has_header:
+            keys = [i for i in filled if self.roles[i].name == KEY]
+            stems = [
+                i
+                for i in filled
+                if self.roles[i].name == STEM or self.header[i].endswith(("题干", "判断题", "选题"))
+            ]
+        else:
+            varied = [i for i in filled if len(set(self.cells[i]) - {""}) > 1]
+            keys = [i for i in varied if share(self.cells[i], is_key) > 0.9]
+            stems = [i for i in varied if share(self.cells[i], _END_OF_STEM.search) > 0.5]
+        if len(keys) < 2 or self.assigned:
+            return
+        if any(i < keys[0] for i in stems) and any(keys[0] < i < keys[1] for i in stems):
+            raise InputError(
+                f"{self.place}: two tables seem to stand side by side, with keys in the columns "
+                f"{column_letter(keys[0])} and {column_letter(keys[1])}. Move one below the other. "
+                "If it is one table, name its keys with --column answer=COLUMN."
+            )
+
+    def settle_by_neighbours(self) -> None:
+        """A misspelt header between B and D is C, and a key's letters may run on to the right."""
+        for index in set(self.having(FACET, IGNORE)) - self.assigned:
+            around = self.roles[index - 1 : index + 2 : 2]
+            labels = [ord(role.label) for role in around if role.name == OPTION]
+            if len(labels) == 2 and labels[1] - labels[0] == 2:
+                missing = Role(OPTION, chr(labels[0] + 1))
+                self.roles[index] = self.roles[index] if missing in self.roles else missing
+        for key in self.having(KEY) if self.having(OPTION, OPTIONS) else ():
+            for label, index in zip(LABELS, range(key + 1, len(self.header)), strict=False):
+                pairs = zip(self.cells[index - 1], self.cells[index], strict=True)
+                runs_on = [
+                    len(left + cell) == 2 and "A" <= left < cell <= "L"
+                    for left, cell in pairs
+                    if cell
+                ]
+                if self.header[index] or index in self.assigned or not (runs_on and all(runs_on)):
+                    break
+                self.roles[index] = Role(roles.BLANK, label)
+
     def _spread(self, named: list[int]) -> None:
         """One header 选项 above several columns, merged or repeated."""
         run = [named[0]]
@@ -155,6 +204,8 @@ class _Finder(Guesser):
                 columns.facets[name or self.names[index]] = index
             elif role.name in _SINGULAR:
                 columns.one[role.name] = index
+            elif any(self.cells[index]):
+                columns.left_out.append(self.names[index])
         for name, labelled in columns.labelled.items():
             if "@" in labelled:  # Numbered from 0.
                 columns.labelled[name] = dict(zip(LABELS, labelled.values(), strict=False))
@@ -194,7 +245,9 @@ def find_columns(
             unused.pop(column, None)
         elif column in unused:
             unused[column] = finder.names
+    finder.refuse_side_by_side()
     finder.settle_labelled()
     finder.settle_rivals()
+    finder.settle_by_neighbours()
     finder.infer()
     return finder.columns()

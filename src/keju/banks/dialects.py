@@ -27,6 +27,7 @@ _STEM_MARK = re.compile(
 )
 _TYPE_FIELD = re.compile(r"\s*[【\[]?(?:题型|试题类型|题目类型)[】\]:：\t]+\s*(.+)")
 _CODE = re.compile(r"\s*(?:[A-Z][a-z]\d[A-Z]\d{4}\s*|\d{1,3}(?:[.-]\d{1,4}){1,3}[.、．]?\s+)(?=\S)")
+_SUBNUMBER = re.compile(r"\s*(\d{1,4})[.-](\d{1,2})[\s、．]\s*(?=[^\x00-\x7f])|\s*([①-⑨])")
 _ALONE = re.compile(r"\d{1,4}[.．、]?|第\s*\d+\s*题[.．、:：]?|[A-L][.．、]")
 _ENDED = re.compile(r"(?:[(（]\s*[√×✓✔✗✘对错]\s*[)）]。?|[√×]|答案[:：】]\s*\S{1,8})\s*$")
 _GLUED_NUMBER = re.compile(r"(?<=[\s)）√×。A-H])(\d{1,5})[.．、](?!\d)")
@@ -148,6 +149,24 @@ def _numbered(lines: list[Line], opening: re.Pattern[str]) -> list[Line]:
     return numbered
 
 
+def _with_subnumbers(lines: list[Line]) -> Iterator[Line]:
+    """Below the case 3., the questions 3.1 and 3.2, or ① and ②, are its （1） and （2）."""
+    case, expected = None, 1
+    for index, line in enumerate(lines):
+        match = _SUBNUMBER.match(line.text) if case else None
+        if match and match[3]:
+            below = next(filter(None, (x.text.strip() for x in lines[index + 1 : index + 3])), "")
+            is_next = ord(match[3]) - ord("①") + 1 == expected and look.option_label(below) == "A"
+            is_next = is_next and not re.search("[②-⑨]", line.text[match.end() :])
+        else:
+            is_next = match is not None and (int(match[1]), int(match[2])) == (case, expected)
+        if match and is_next:
+            line, expected = _rewritten(line, match.end(), f"（{expected}）"), expected + 1
+        elif (number := look.number_of(line.text.strip())) and not number.doubtful:
+            case, expected = number.value if number.rest.endswith("。") else None, 1
+        yield line
+
+
 def _with_plain_numbers(lines: list[Line]) -> list[Line]:
     """Questions may open with a code such as La1A1001 or 1.2.3, or with 题目： and no number."""
     texts = [text for line in lines if (text := line.text.strip())]
@@ -207,5 +226,5 @@ def ordinary(lines: list[Line], notes: Notes) -> list[Line]:
         lines = list(_untagged(lines, notes))
     lines = _with_lone_marks_joined(list(_without_candidate(lines)))
     lines = list(_with_numbers_first([_relabelled(line) for line in lines]))
-    lines = _with_plain_numbers(_with_types_as_headings(lines))
+    lines = _with_plain_numbers(list(_with_subnumbers(_with_types_as_headings(lines))))
     return list(_unglued(lines))

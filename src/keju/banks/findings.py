@@ -14,11 +14,12 @@ from keju.core.text import clip, counted, digest, fold_width
 
 REPEAT, CONFLICT, SAME_OPTIONS = "repeat", "conflicting-keys", "identical-options"
 CONTRADICTION, PILE_UP = "contradicting-explanation", "key-pile-up"
-ABSENT_FIGURE = "absent-figure"
+ABSENT_FIGURE, SHOWN_KEY = "absent-figure", "shown-key"
 
 _FIGURE = re.compile(
     r"[如见](?:[下上右左]|附)?图(?![书形像片案纸标层])|[下上右左]图(?:所示|中|[为是，,])|图示[的为中]?(?:电路|符号|标志)"
 )
+_LONE_LETTERS = re.compile(r"(?<![A-Za-z0-9°])[A-H]{1,8}(?![A-Za-z0-9])")
 _VERB = (
     r"(?:(?:故|因此|所以|本题|此题),?(?:本题|此题)?(?:答案)?应?该?选择?|答案应?(?:[是为选:]|选择))"
 )
@@ -152,15 +153,44 @@ class _Keys:
             )
 
 
+class _LoneLetters:
+    """Letters in the text that match the key far more often than chance are a key left behind."""
+
+    def __init__(self) -> None:
+        self.matching: list[str] = []
+        self.others = 0
+
+    def add(self, question: Question, key: str) -> None:
+        *earlier, last = question.options.values()
+        text = (
+            question.text if _LONE_LETTERS.search(" ".join(earlier)) else f"{question.text} {last}"
+        )
+        if (found := _LONE_LETTERS.findall(text)) == [key]:
+            self.matching.append(question.id)
+        else:
+            self.others += len(found) == 1
+
+    def shown_keys(self) -> Iterator[Finding]:
+        if len(self.matching) > 3 + 2 * self.others:
+            yield Finding(
+                SHOWN_KEY,
+                f"The text of {counted(len(self.matching), 'question')} seems to show the key: "
+                f"{_listed(self.matching)}. Delete those letters, or put them in brackets.",
+                tuple(self.matching),
+            )
+
+
 def find_faults(questions: Iterable[Question]) -> list[Finding]:
     """The faults in one pass, those that most likely mean a wrong key first."""
     findings: list[Finding] = []
     copies: defaultdict[str, list[_Copy]] = defaultdict(list)
-    letters, verdicts = _Keys(), _Keys()
+    letters, verdicts, lone = _Keys(), _Keys(), _LoneLetters()
     for question in questions:
         findings += _within(question)
         copies[_identity(question)].append(_copy(question))
         if question.key and question.part_count == 1:
+            if question.kind.is_choice and question.options:
+                lone.add(question, question.key.answer)
             if question.kind is Kind.SINGLE:
                 letters.add(question.key.answer, question.options or "ABCD")
             elif question.kind is Kind.TRUEFALSE:
@@ -168,7 +198,8 @@ def find_faults(questions: Iterable[Question]) -> list[Finding]:
     findings += (_among_copies(same) for same in copies.values() if len(same) > 1)
     findings += letters.pile_up("single-choice question", " --shuffle-options cures that.")
     findings += verdicts.pile_up("true/false question", "")
-    order = [CONTRADICTION, CONFLICT, SAME_OPTIONS, ABSENT_FIGURE, PILE_UP, REPEAT]
+    findings += lone.shown_keys()
+    order = [CONTRADICTION, CONFLICT, SHOWN_KEY, SAME_OPTIONS, ABSENT_FIGURE, PILE_UP, REPEAT]
     return sorted(findings, key=lambda finding: order.index(finding.kind))
 
 

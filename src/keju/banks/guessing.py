@@ -14,6 +14,7 @@ from keju.core.errors import InputError
 from keju.core.text import clip
 
 _BARE_LABEL = re.compile("[甲乙丙丁戊①-⑧1-8一二三四五六]?")
+_DIFFICULTY = re.compile("[较很]?[难易]|容易|简单|困难|中等?|一般|适中")
 _SMALL_DIGITS = re.compile(r"[0-8](?:[,;|]?[0-8]){0,5}")
 
 
@@ -72,7 +73,10 @@ class Guesser:
         return [index for index, role in enumerate(self.roles) if role.name in names]
 
     def ambiguous(self, role: str, rivals: list[int]) -> InputError:
-        listed = " and ".join(f"{self.names[i]} ({column_letter(i)})" for i in rivals)
+        listed = " and ".join(
+            f"{self.names[i]} ({column_letter(i)})" if self.header[i] else column_letter(i)
+            for i in rivals
+        )
         first = self.header[rivals[0]]
         unique = first.isalnum() and self.header.count(first) == 1
         return InputError(
@@ -86,7 +90,7 @@ class Guesser:
         return [index for index in free if any(self.cells[index]) and index not in self.assigned]
 
     def infer_key(self) -> None:
-        free = [i for i in self._free() if not re.search("难|级|level|diffic", self.header[i])]
+        free = [i for i in self._free() if not re.search("难|级|是否|level|diffic", self.header[i])]
         shares = {index: share(self.cells[index], is_key) for index in free}
         counts = {index: sum(map(is_key, self.cells[index])) for index in free}
         found = [i for i in free if shares[i] >= 0.5 and 2 * counts[i] > max(counts.values())]
@@ -116,6 +120,12 @@ class Guesser:
     def infer_the_rest(self) -> None:
         """Without a header: options follow the stem, and long text after them explains."""
         stem, keys = self.having(STEM)[0], self.having(KEY)
+        for index in self._free()[-1:]:
+            if len(set(self.cells[index])) > 1 and all(
+                map(_DIFFICULTY.fullmatch, self.cells[index])
+            ):
+                self.roles[index] = Role(FACET)
+                self.assigned.add(index)
         after = [index for index in self._free() if index > stem]
         run = [index for index in after if keys and index < keys[0]] or after
         if not self.having(OPTION, OPTIONS) and not holds_options(self.cells[stem]):

@@ -6,7 +6,9 @@ from functools import lru_cache
 from keju.core.matching import match_form
 from keju.core.question import FALSE, TRUE
 
-_TRUE_WORDS = "正确 正確 对 對 是 真 对的 正确的 说法正确 √ ✓ ✔ ✅ ☑ ∨ ○ t y true yes right correct"
+_TRUE_WORDS = (
+    "正确 正確 对 對 是 真 对的 正确的 说法正确 √ ✓ ✔ ✅ ☑ ∨ ○ v t y true yes right correct"
+)
 _FALSE_WORDS = (
     "错误 錯誤 错 錯 否 假 错的 错误的 不正确 不正確 不对 不對 不是 × ✗ ✘ ✕ ✖ ❌ ❎ ☒ ╳ ㄨ x f n"
     " 说法错误 说法不正确 false no wrong incorrect"

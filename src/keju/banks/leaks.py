@@ -5,35 +5,53 @@ import re
 from keju.banks import kinds
 from keju.banks.draft import Draft
 from keju.banks.keys import choice_key, is_verdict_pair, verdict_key
-from keju.banks.lines import EXPLANATION_MARK, KEY_MARK
+from keju.banks.lines import EXPLANATION_MARK, KEY_MARK, REMARK, explanation_line
 from keju.banks.options import LABELS
 from keju.core.matching import letters_only
 
 EMPTY_BRACKETS = "（ ）"
 BLANK = re.compile(r"[(（【\[][\s_]*[)）】\]]|_{2,}|＿+")
 _LETTERS = "[A-La-lＡ-Ｌ]"
-_KEY_LETTERS = rf"{_LETTERS}(?:[\s,，、]{{0,2}}{_LETTERS}){{0,11}}"
+_KEY_LETTERS = rf"{_LETTERS}(?:[\s,，、;；.．|]{{0,2}}{_LETTERS}){{0,11}}"
 _IN_BRACKETS = re.compile(
-    rf"[(（【\[]\s*({_KEY_LETTERS})\s*[)）】\]]|(?<!_)_+\s*({_KEY_LETTERS})\s*_+"
+    rf"[(（【\[〔《]\s*选?({_KEY_LETTERS})。?\s*[)）】\]〕》]|(?<!_)_+\s*({_KEY_LETTERS})\s*_+"
 )
 _LETTER_AND_TEXT = re.compile(r"[(（]\s*([A-H])[.．、]\s*([^()（）]{1,60})[)）]")
+_WORDS_IN_BRACKETS = re.compile(r"[(（【]\s*(?:[A-H]\s)?([^()（）【】]{1,60})[)）】]")
 _VERDICT = "[√×✓✔✗✘✅❌╳]\ufe0f?"
-_VERDICT_WORD = f"{_VERDICT}|正确|错误|不正确|[对错對錯TFYNXxＸ]"
+_VERDICT_WORD = f"{_VERDICT}|正确|错误|不正确|[对错對錯是否TFYNVXxＸ]"
 _VERDICT_IN_STEM = re.compile(
     rf"[(（【\[]\s*({_VERDICT_WORD})\s*[)）】\]][。.\s]*$|^[(（]\s*({_VERDICT_WORD})\s*[)）]"
-    rf"|({_VERDICT})$|(?<=[。)）\t\n])\s{0, 40}+(正确|错误|[对错TFXx])$"
+    rf"|({_VERDICT})$|(?<=[。)）\t\n])\s{{0,40}}+(正确|错误|[对错TFXx])$"
+    r"|[ \u3000](正确|错误|[对错])$"
 )
-_VERDICT_THEN_NOTE = re.compile(rf"[(（]\s*({_VERDICT}|(?<=。.)[对错])\s*[)）]")
-_LETTERS_AFTER_STEM = re.compile(r"(?:(?<=[。？?)）])\s*|\t|(?<=[是为有:：])\s+)([A-H]{1,8})$")
+_VERDICT_THEN_NOTE = re.compile(rf"[(（]\s*({_VERDICT}|[对错])\s*[)）]")
+_LETTERS_AFTER_STEM = re.compile(r"(?:(?<=[。？?)）:：])\s*|\t|(?<=[是为有])\s+)([A-H]{1,8})$")
 # A key that stood on an underline, which plain text has lost.
 _BETWEEN_SPACES = re.compile(r"(?:(?<!\s) {2,}|\u3000+)([A-H]{1,8})(?: {2,}|\u3000+)")
-_AFTER_LAST_OPTION = re.compile(r"[\"”]?\t[\t ]*([A-H]{1,8})$")
-_BRACKETS_AFTER_LAST_OPTION = re.compile(r"(?<![A-Za-z])[(（]\s*([A-H]{1,8})\s*[)）]$")
-TICK = re.compile(r"\s*(?:[(（【\[](?:正确答案|答案|正确|√|✓)[)）】\]]|[√✓✔✅]|\t\*)$|^\[[xX]\]\s*")
+# Between single spaces a letter is a name, as in 称为 B 类, unless a unit follows.
+_AFTER_A_VERB = re.compile(r"(?<=[是为有]) ([A-H]{1,8}) (?=[。天年月日小分秒米个次倍度元人%])")
+_AFTER_LAST_OPTION = re.compile(
+    r"(?:[\"”]?\t[\t ]*|(?<=\S)[ \u3000]{2,}|(?<=。)|\n|\s答[:：]\s*)([A-H]{1,8})$"
+)
+_BRACKETS_AFTER_LAST_OPTION = re.compile(r"(?<![A-Za-z])[(（【]\s*([A-H]{1,8})\s*[)）】]$")
+TICK = re.compile(
+    r"\s*(?:[(（【\[]\s*(?:正确答案|答案|正确|对|[√✓✔])\s*[)）】\]]|←\s*(?:正确)?答案|[√✓✔✅]|\t\*)$"
+    r"|^\[[xX]\]\s*|(?<=[\u4e00-\u9fff。]) ?[*★☆▲]$"
+)
+_CROSS = re.compile(r"(?<=\S)\s*(?:[(（【\[]\s*(?:错误?|[×✗✘])\s*[)）】\]]|[✗✘❌])$")
 COLOUR_TAG = re.compile(r"<(font|span|mark)\b([^<>]{0,200})>([^<>]*)</\1>", re.I)
+_HINT = re.compile("填|写|保留|单位|提示|[《》]|[(（](?:[易中难]|[A-Za-z%℃/]+)[)）]")
+_NOTE_AFTER_STATEMENT = re.compile(r"(?<=。)\s*[(（]([^()（）\s][^()（）]{0,60})[)）]$")
+_ANSWER_AFTER_QUESTION = re.compile(r"(?<=[？?。\s])答[:：](?!\s*[“_＿(（]\s*[_＿)）])")
 _UNIT = re.compile(r"\w[(（][A-L][)）]。")
 _FILLED_BLANK = re.compile(
-    r"[(（]\s*([^()（）\s][^()（）]{0,40}?)\s*[)）]|(?<!_)__++([^_\n]{1,40}?)__+"
+    r"[(（【{]\s*([^()（）【】{}\s][^()（）【】{}]{0,40}?)\s*[)）】}]|(?<!_)__++([^_\n]{1,40}?)__+"
+)
+# A law's edition, an aside, or the words between two empty blanks: ____和____.
+_NO_ANSWER = re.compile(
+    r"(?<=》).(?:.*(?:修[正订]|试行|[版号]).)|[(（](?:以下简称|简称|含|包括|例?如)|[{]|^【"
+    r"|____|_+(?:\W+|[和与及或]|.*[是为，。])_"
 )
 
 
@@ -93,7 +111,10 @@ def cut_marked_key(draft: Draft, text: str) -> str:
     if match := EXPLANATION_MARK.search(text):
         draft.explanation = draft.explanation or text[match.end() :].strip()
         text = text[: match.start()].rstrip()
-    if (match := KEY_MARK.search(text)) and match.start():
+    match = KEY_MARK.search(text) or (
+        None if draft.options else _ANSWER_AFTER_QUESTION.search(text)
+    )
+    if match and match.start():
         key, rest = text[match.end() :].strip(), ""
         if text[match.start() - 1] in "(（[【":
             key, *tail = re.split(r"[)）\]】]", key, maxsplit=1)
@@ -127,17 +148,32 @@ def _take_letters_from_stem(draft: Draft) -> None:
         draft.stem = stem[: match.start()].rstrip()
     else:
         _take_spaced_letters(draft)
+        _take_option_text(draft)
     if draft.stem != stem:
         _cut_working_notes(draft)
 
 
 def _take_spaced_letters(draft: Draft) -> None:
     spaced = list(_BETWEEN_SPACES.finditer(draft.stem))
+    if not spaced and not draft.stem.endswith(("？", "?", "是", "为", "：")):
+        spaced = list(_AFTER_A_VERB.finditer(draft.stem))
     if len(spaced) != 1 or BLANK.search(draft.stem) or not set(spaced[0][1]) <= set(draft.options):
         return
     if choice_key(draft.key) in (None, spaced[0][1]):
         _offer_key(draft, spaced[0][1])
         draft.stem = _blanked(draft.stem, spaced)
+
+
+def _take_option_text(draft: Draft) -> None:
+    """The brackets may hold the right option itself: 火警电话是（119）."""
+    if BLANK.search(draft.stem):
+        return
+    labels = {text.strip(): label for label, text in draft.options.items()}
+    found = [m for m in _WORDS_IN_BRACKETS.finditer(draft.stem) if m[1].strip() in labels]
+    if len(found) == 1:
+        words = found[0][1].strip()
+        if draft.key == words or choice_key(draft.key or labels[words]) == labels[words]:
+            draft.key, draft.stem = labels[words], _blanked(draft.stem, found)
 
 
 def _cut_working_notes(draft: Draft) -> None:
@@ -160,7 +196,7 @@ def _take_verdict_before_note(draft: Draft) -> None:
     statement, note = draft.stem[: marks[0].start()], draft.stem[marks[0].end() :].strip()
     if statement.rstrip().endswith("。") or re.match(r"[。\s]*(?:改正|应|正确|[《(（])", note):
         _offer_key(draft, marks[0][1])
-        draft.stem, draft.explanation = statement.strip(), draft.explanation or note
+        draft.stem, draft.explanation = statement.strip(), draft.explanation or note.lstrip("。")
 
 
 def _take_verdict_from_stem(draft: Draft) -> None:
@@ -170,19 +206,38 @@ def _take_verdict_from_stem(draft: Draft) -> None:
         return
     verdict = match[match.lastindex or 0]
     # 牛顿（N） ends in a unit.
-    tight = verdict in "TFYNXx" and not re.search(r"[。\s]", draft.stem[match.start() - 1 :][:3])
-    if tight and draft.key and verdict_key(verdict) != verdict_key(draft.key):
+    tight = verdict in "TFYNVXx" and not re.search(r"[。\s]", draft.stem[match.start() - 1 :][:3])
+    if tight and (verdict == "V" or (draft.key and verdict_key(verdict) != verdict_key(draft.key))):
         return
     if not draft.key or verdict_key(draft.key) or draft.key in ("A", "B", "0", "1", "2"):
         _offer_key(draft, verdict)
+        lettered = (draft.options or {"A": "对", "B": "错"}).get(draft.key, verdict)
+        if verdict_key(lettered) != verdict_key(verdict):
+            draft.fault = draft.fault or f"it has two different keys, {draft.key} and {verdict}"
         draft.stem = _without_verdict(draft.stem, match)
+        if note := _NOTE_AFTER_STATEMENT.search(draft.stem):
+            draft.stem, draft.explanation = draft.stem[: note.start()], draft.explanation or note[1]
+
+
+def _is_remark(text: str) -> bool:
+    return bool(REMARK.match(text) or explanation_line(text) is not None)
 
 
 def take_key_from_options(draft: Draft) -> None:
     options = draft.options
     last = next(reversed(options))
     text = cut_marked_key(draft, options[last])
+    if remark := next((m for m in re.finditer("\n", text) if _is_remark(text[m.end() :])), None):
+        draft.explanation = draft.explanation or text[remark.end() :]
+        text = text[: remark.start()].rstrip()
     match = _AFTER_LAST_OPTION.search(text)
+    if (
+        match
+        and "\t" not in match[0]
+        and re.search(r"\s[A-Z]$", options.get("A", ""))
+        and last != "A"
+    ):
+        match = None  # The options end in a unit: 5  A, 10  A.
     if not match and not any(_IN_BRACKETS.search(options[k]) for k in options if k != last):
         match = _BRACKETS_AFTER_LAST_OPTION.search(text)
         is_key = match and set(match[1]) <= set(options) and not _IN_BRACKETS.search(draft.stem)
@@ -198,7 +253,7 @@ def take_key_from_options(draft: Draft) -> None:
             marked[label] = bare.strip()
     # Where every option holds a tag, the question may be about tags.
     if marked and not (len(marked) == len(options) and len(choice_key(draft.key) or "") == 1):
-        options.update(marked)
+        options.update({label: _CROSS.sub("", text) for label, text in options.items()} | marked)
         _offer_key(draft, "".join(marked))
 
 
@@ -209,11 +264,18 @@ def _colours(tag: re.Match[str]) -> bool:
 def _take_filled_blanks(draft: Draft) -> None:
     """A fill-in question may keep its answers in place: 首都是（北京）."""
     matches = list(_FILLED_BLANK.finditer(draft.stem))
-    matches = [match for match in matches if match[2]] or matches
     if draft.key or draft.blanks:
         known = draft.key + "".join(draft.blanks)
         matches = [match for match in matches if (match[1] or match[2]).strip() in known]
-    if not matches or (matches[0][1] and BLANK.search(draft.stem)):
+    else:
+        matches = [m for m in matches if not _NO_ANSWER.match(draft.stem, m.start(), m.end())]
+    if not (matches := [match for match in matches if match[2]] or matches):
+        return
+    if matches[0][1] and BLANK.search(draft.stem):
+        # The blanks are empty, and their answers follow the sentence: 首都是____。（北京）
+        asked, rest = draft.stem[: matches[-1].start()].rstrip(), draft.stem[matches[-1].end() :]
+        if asked.endswith("。") and not rest and not _HINT.search(matches[-1][0]):
+            draft.stem, draft.key = asked, draft.key or matches[-1][1] or ""
         return
     if not draft.key:
         draft.blanks = draft.blanks or tuple((m[1] or m[2]).strip() for m in matches)

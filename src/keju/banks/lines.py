@@ -9,8 +9,8 @@ from keju.core.text import fold_width
 
 _KEY_WORDS = r"(?:正确|正確|参考|參考|标准|標準|本题|试题)?答\s?案"
 KEY_MARK = re.compile(
-    rf"[【\[〖]{_KEY_WORDS}[】\]〗]\s*[:：]?|(?:{_KEY_WORDS}[是为]?|正确选项|答案及解析)\s*[:：]"
-    rf"|{_KEY_WORDS}[是为]?\s*(?=[(（]?\s?[A-HＡ-Ｈ√×]+(?:$|[\s。，,)）]))"
+    rf"[【\[〖]{_KEY_WORDS}[:：]?[】\]〗]\s*[:：]?|(?:{_KEY_WORDS}[是为]?|正确选项|答案及解析)\s*[:：]"
+    rf"|{_KEY_WORDS}[是为选；;、]?\s*(?=[(（]?\s?[A-HＡ-Ｈ√×]+(?:$|[\s。，,)）]))"
     r"|(?i:(?:correct )?answer)\s*[:：]"
 )
 _EXPLANATION_WORDS = "(?:答案|试题|题目|参考)?(?:解析|详解)|答案说明|答案解释|解题思路"
@@ -20,11 +20,16 @@ EXPLANATION_MARK = re.compile(
     r"|答案说明|解题思路|(?i:explanation))\s*[:：]"
 )
 _KEY_LINE = re.compile(
-    rf"(?:{KEY_MARK.pattern}|[答解]\s*[:：]|【答】|{_KEY_WORDS}(?:\s|$)|(?i:ans|key)\s*[:：])\s*"
+    rf"[★☆●◆▲※]?(?:{KEY_MARK.pattern}|[答解]\s*[:：]|【答】|{_KEY_WORDS}(?:\s|$)|(?i:ans|key)\s*[:：])\s*"
 )
 _EXPLANATION_LINE = re.compile(
     rf"(?:{EXPLANATION_MARK.pattern}|(?:{_EXPLANATION_WORDS})(?:\s*[:：]|\s|$)"
     r"|[【\[](?:分析|点评|考点|依据)[】\]]|(?:解释|分析|依据|出处|题目依据)\s*[:：])\s*"
+)
+# A note, a source or a title below the options, which is no part of the last one.
+REMARK = re.compile(
+    r"^[(（]?\w{0,4}(?:注|提示|说明|来源|依据|出处|解读|点拨|理由)[:：]|选\s?[A-H]+(?![A-Za-z])"
+    r"|^【\w{2,8}】|^(?:[依根]据)?《[^》]+》第?[\w.]{1,12}[:：]|^[(（]?[一二三四五六七八九十]{1,3}[、)）]\w{2,16}$"
 )
 _FIELD_LINE = re.compile(
     r"[【\[]?((?:试题|题目)?难度|难易度|难易程度|认知度|认知层次|知识点|考核?点|章节|分类"
@@ -34,8 +39,12 @@ _FIELD_LINE = re.compile(
 _OPTION = re.compile(r"[(\[【〔] ?([A-L]) ?[)\]】〕]|([A-L]) ?[.、:)。﹒]|([a-h])[.、)](?![a-z]\.)")
 _LOOSE_OPTION = re.compile(r"([A-L])(?![A-Za-z]{2})|\(([a-h])\)")
 _NUMBER = re.compile(
-    r"(?P<worded>第 ?(\d{1,6}) ?[题題][.、:]?|(?:Q|Question|题目|问题|试题) ?(\d{1,6}) ?[.、:)]?)"
-    r"|(?P<bracketed>[(\[【] ?(\d{1,4}) ?[)\]】][.、]?)"
+    r"(?P<worded>第 ?(\d{1,6}) ?[题題][.、:]?"
+    r"|(?:Q|Question|题目|试题) ?(\d{1,6}) ?[.、:)]?)"
+    # These forms may number the questions within a case.
+    r"|(?P<bracketed>[(\[【] ?(\d{1,4}) ?[)\]】][.、]?"
+    r"|第 ?(\d{1,2}) ?(?:问|小题)[.、:]?|问题 ?(\d{1,6}) ?[.、:)]?)"
+    r"|(?P<closed>(\d{1,2})\))"
     r"|(?P<dotted>(\d{1,6}) ?(?:[.、:,)。﹒]|(?=[(《“]\.)))"
     r"|(?P<bare>(\d{1,6})(?![\d%]))"
 )
@@ -54,8 +63,9 @@ _RANGE = r"第?(\d{1,5}) ?题? ?[-~—–至到、]{1,2} ?第?(\d{1,5})"
 _GROUP = re.compile(
     rf"[(\[【]?(?:{_RANGE} ?[)\]]?题?|(?:以下|下列)\S{{0,4}}题)? ?共[用同](?:的)?"
     r"(?:题干|病例|材料|案例|选项|备选答案|答案|备选项)题?[)\]】]?[:。]?"
-    rf"|[(\[【]{_RANGE}题?[)\]】]:?"
+    rf"|[(\[【]{_RANGE}题?[)\]】]:?|问题 ?{_RANGE}:?$"
 )
+_GROUP_AT_END = re.compile(rf"\({_RANGE}题?共用(?:题干|病例|材料|案例)\)$")
 _ANSWER_THESE = re.compile(rf"(?:回答|完成|作答)(?:下列|以下)?{_RANGE}小?题")
 _CASE = re.compile(
     rf"[(\[【]?(?:案例|材料|病例|背景资料|背景材料|案例背景) ?(?:{_NUMERAL}|\d{{1,2}})?"
@@ -145,7 +155,9 @@ def number_of(text: str) -> Number | None:
     doubtful = style == "bare" or (
         style == "dotted" and (rest[:1].isdigit() or match[0][-1] in ",:")
     )
-    return Number(value, "bracketed" if style == "bracketed" else "plain", rest.strip(), doubtful)
+    return Number(
+        value, style if style in ("bracketed", "closed") else "plain", rest.strip(), doubtful
+    )
 
 
 def key_line(text: str) -> str | None:
@@ -175,6 +187,8 @@ def group_start(text: str) -> GroupStart | None:
     folded = fold_width(text)
     if match := _GROUP.match(folded):
         rest = text[match.end() :].strip()
+    elif (match := _GROUP_AT_END.search(folded[-24:])) and not number_of(text):
+        rest = text[: -len(match[0])].strip()
     elif (match := _ANSWER_THESE.search(folded)) and not number_of(text):
         rest = text
     elif match := _CASE.match(folded):

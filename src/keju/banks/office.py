@@ -35,6 +35,12 @@ def shifted(text: str, alignment: str | None) -> str:
     return ("^" if raised else "_") + (text if len(text) == 1 else f"{{{text}}}")
 
 
+def is_struck_out(run: Element) -> bool:
+    """A reviser crosses out the old key or figure, and types the new one beside it."""
+    strike = run.find("rPr/strike")
+    return strike is not None and strike.get("val") not in ("0", "false")
+
+
 class Package:
     """The parts of one archive. Elements and attributes are given without their namespaces."""
 

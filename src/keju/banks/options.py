@@ -15,6 +15,7 @@ _SECOND_LABEL = re.compile("[BbＢｂ]")
 _LINE_END = re.compile(r"[ 。.?]{0,4}\n")
 _EDGE = " \t\n\r\xa0\u3000"
 _SEPARATOR = re.compile(r"(?:\*\*|\$;\$|[|｜;；、]|\n[ \t]*[-*+•])$")
+_JOINT = re.compile(r"(?:[,，]|([#@^~|&])\1*|<br ?/?>|(?:\\r)?\\n)$")
 # What stands before a label says how likely it is to be one.
 _LINE, _SEPARATED, _SPACE, _GLUED, _IN_WORD = 4, 3, 2, 1, 0
 
@@ -103,6 +104,14 @@ def _trim(text: str) -> str:
     return text[: separator.start()].rstrip(_EDGE)
 
 
+def _without_joints(pieces: list[str]) -> list[str]:
+    """An export joins its options with a mark of its own choice: A.木#B.铁#C.水."""
+    joint = _JOINT.search(pieces[0][-8:])
+    if joint and all(piece.endswith(joint[0]) for piece in pieces[:-1]):
+        return [piece.removesuffix(joint[0]) for piece in pieces[:-1]] + pieces[-1:]
+    return pieces
+
+
 def split_options(text: str, alone: bool = False) -> tuple[str, dict[str, str]]:
     """Split a text into its stem and its options, which are empty if it has none.
 
@@ -113,7 +122,8 @@ def split_options(text: str, alone: bool = False) -> tuple[str, dict[str, str]]:
     if not chain or chain[-1].score < (3 if alone else 4 if is_a_row else 7):
         return text.strip(), {}
     ends = [label.start for label in chain[1:]] + [len(text)]
-    bodies = [_trim(text[label.end : end]) for label, end in zip(chain, ends, strict=True)]
+    pieces = [text[label.end : end] for label, end in zip(chain, ends, strict=True)]
+    bodies = list(map(_trim, _without_joints(pieces) if alone else pieces))
     if chain[-1].boundary < _LINE and 2 * sum(map(bool, bodies)) <= len(bodies):
         return text.strip(), {}  # A list of letters in a sentence: A、B、C三地.
     return _trim(text[: chain[0].start]), dict(zip(LABELS, bodies, strict=False))

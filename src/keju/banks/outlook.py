@@ -57,6 +57,13 @@ class Outlook:
         )
         return part is Part.OPTION or bool(a_on_line or inline_label(text))
 
+    def serves_later_stems(self, index: int) -> bool:
+        """Whether the options from this line on are followed by a stem without any."""
+        for position in range(index, min(index + LOOKAHEAD, len(self.seen))):
+            if (seen := self.seen[position]).part is not Part.OPTION:
+                return seen.number is not None and not self.has_options(position)
+        return False
+
     def is_question(self, index: int) -> bool:
         seen = self.seen[index]
         return (

@@ -28,6 +28,7 @@ _NAMES = {
     f"|{_Q}(?:题干|题目|内容|正文|描述|名称|标题|文本)|(?:题目|题干|试题)[及和与]选项|题目题干"
     f"|题干(?:内容|描述)|question|stem|{_Q}(?:content|text|title|stem|name|body|desc)|timu|tigan",
     KEY: f"{_Q}?(?:正确|标准|参考)?答案(?:选项|项|序号|编号|[及与和]解析)?"
+    "|(?:原|新|最终|修[订改正]后?|更正后?)的?答案|(?:参考)?答[案题]要点"
     "|正确(?:选项|项)|正解|标答|daan"
     f"|{_Q}?(?:correct|right|standard|true|reference)?(?:answers?|ans)(?:key|index|idx|letter)?"
     "|(?:correct|right)(?:options?|choices?|index|key)",
@@ -47,7 +48,7 @@ _NAMES = {
 _WEAK_NAMES = {
     STEM: "q|内容|标题|title|content|text|prompt|query|problem|input|statement|questions",
     KEY: "t|key|correct|label|target|gold|output|result|solution|对错|正误|答|回答|是否正确"
-    "|判断结果|groundtruth",
+    "|判断结果|评分标准|groundtruth",
     TYPE: "类型|type",
     EXPLANATION: f"备注|说明|(?:{_Q}|答案)?依据|notes?|remarks?|comments?|reason",
     POINTS: "得分",

@@ -45,6 +45,15 @@ def _take_distractors(draft: Draft, cells: list[str]) -> None:
         draft.key = LABELS[texts.index(draft.key) % len(LABELS)]
 
 
+def _take_blanks(draft: Draft, cells: list[str]) -> None:
+    """A cell for each blank, or for each letter of a choice."""
+    is_closed = draft.options or draft.type == kinds.TRUEFALSE
+    if is_closed and all(map(is_key, cells)):
+        draft.key += "".join(cell for cell in cells if cell not in draft.key)
+    elif not draft.key:
+        draft.blanks = tuple(cells)
+
+
 @lru_cache(maxsize=256)
 def _declared(cell: str) -> tuple[str, bool]:
     """The type or type code in a cell, and whether the cell says more than that."""
@@ -80,8 +89,8 @@ def draft_of(cells: list[str], columns: Columns, where: str) -> Draft:
     if not draft.key:
         flags = columns.labelled.get(roles.FLAG, {})
         draft.key = "".join(label for label, index in flags.items() if is_ticked(cells[index]))
-        blanks = columns.labelled.get(roles.BLANK, {}).values()
-        draft.blanks = tuple(cells[index] for index in blanks if cells[index])
+    if blanks := columns.labelled.get(roles.BLANK):
+        _take_blanks(draft, [cells[index] for index in blanks.values() if cells[index]])
     if columns.pictures and any(cells[index] not in _NO_PICTURE for index in columns.pictures):
         draft.stem += PICTURE
     return draft
@@ -156,6 +165,7 @@ class RowReader:
         self._previous: Draft | None = None
         self._case: Draft | None = None
         self._left_in_case = 0
+        self._contexts = "", ""
 
     def _continues(self, draft: Draft, cells: list[str]) -> bool:
         """Add a row that holds only the next option to the question above it."""
@@ -171,10 +181,19 @@ class RowReader:
         return True
 
     def _opens_case(self, above: Draft, cells: list[str], below: Draft) -> bool:
-        """A row with a case and no key serves the choice questions below it."""
-        if above.key or above.options or not (below.key and below.options) or below.context:
+        """A row with a case or shared options, and no key, serves the questions below it."""
+        if (
+            above.key
+            or not below.key
+            or bool(above.options) == bool(below.options)
+            or below.context
+        ):
             return False
         start, declared = group_start(above.stem), self._columns.one.get(roles.TYPE)
+        if above.options:
+            if start and start.numbers:
+                self._case, self._left_in_case, above.stem = above, len(start.numbers), start.rest
+            return self._case is above
         is_typed = declared is not None and kinds.names_cases(cells[declared])
         if len(above.stem) < _SHORTEST_CASE or not (start or is_typed or self._heading.has_cases):
             return False
@@ -224,8 +243,20 @@ class RowReader:
             draft.facets["chapter"] = heading.chapter
         if self._case and draft.key:
             draft.context = draft.context or self._case.stem
+            if self._case.options and not draft.options:
+                draft.options, draft.cluster = dict(self._case.options), self._case.where
             self._left_in_case -= 1
             self._case = self._case if self._left_in_case else None
+
+    def _note_lone_case(self, context: str) -> None:
+        """A case that is written once may be meant for the rows below it too."""
+        earlier, above = self._contexts
+        if above and above != earlier and not context:
+            self._notes.warn(
+                "A case goes only with the question in its own row. If the questions below need "
+                "it too, merge its cell down over them."
+            )
+        self._contexts = above, context
 
     def read(self, rows: Iterable[tuple[list[str], Draft]]) -> Iterator[Draft]:
         above: list[str] = []
@@ -236,6 +267,8 @@ class RowReader:
                 continue  # A template's hints, below its header.
             if self._previous and not self._opens_case(self._previous, above, draft):
                 yield self._previous
+            if roles.CONTEXT in self._columns.one:
+                self._note_lone_case(draft.context)
             self._complete(draft, cells)
             self._previous, above = draft, cells
         if self._previous:

@@ -71,7 +71,9 @@ def read_sheets(sheets: list[Sheet], reading: Pass) -> Iterator[Draft]:
     if stemless and not found:
         raise next(iter(stemless.values()))
     for sheet in (sheet for sheet in chosen if sheet not in found):
-        if sheet in stemless and _give_keys(sheet, [d for ds in found.values() for d in ds]):
+        # 单选题答案 serves the sheet 单选题.
+        served = [other for other in found if other.name in sheet.name] or found
+        if sheet in stemless and _give_keys(sheet, [d for other in served for d in found[other]]):
             reading.notes.tell(f"Keys are taken from sheet {sheet.name}, by their numbers.")
         elif sheet in stemless:
             reading.notes.warn(f"Sheet {sheet.name} is left out. {stemless[sheet]}")

@@ -7,12 +7,12 @@ from itertools import chain, groupby, islice
 from keju.banks.columns import Columns
 from keju.banks.draft import Draft, Line, Row, Table
 from keju.banks.files import HEADER_SEARCH_ROWS
-from keju.banks.guessing import is_key
+from keju.banks.guessing import column_letter, is_key
 from keju.banks.kinds import type_in_title
 from keju.banks.lines import Heading, heading_of, option_label
 from keju.banks.paper import read_paper
 from keju.banks.passes import Pass
-from keju.banks.roles import KEY, OPTION, OPTIONS, STEM, is_header, role_of
+from keju.banks.roles import FACET, KEY, OPTION, OPTIONS, STEM, is_header, role_of
 from keju.banks.rows import (
     RowReader,
     draft_of,
@@ -24,6 +24,7 @@ from keju.core.errors import InputError
 
 SAMPLE_ROWS = 200
 MAX_COLUMNS = 500
+_EXAMPLE = re.compile("(?m)[示样范]例|^例")
 _HEADER_HINT = re.compile("题[目干]|題|试题|问题|答案|uestion|nswer")
 
 
@@ -110,6 +111,22 @@ def _has_questions(columns: Columns, sample: list[Row]) -> bool:
     return asking > 0 or sum(map(len, stems)) >= 6 * sum(map(bool, stems))
 
 
+def _warn_of_guessed_key(names: list[str], columns: Columns, reading: Pass) -> None:
+    index = columns.one.get(KEY, len(names))
+    if any(names[index : index + 1]) and role_of(names[index]).name == FACET:
+        reading.notes.warn(
+            f"No header names the keys, so they are taken from {columns.names[index]}. "
+            f"If that is wrong, give --column facet={column_letter(index)}."
+        )
+
+
+def _are_questions(rows: list[Row]) -> bool:
+    """Whether the rows above a first header are questions, and not titles or instructions."""
+    full = [cells for _, cells in rows if sum(map(bool, cells)) > 2]
+    keyed = sum(any(map(is_key, cells)) and not _EXAMPLE.search("\n".join(cells)) for cells in full)
+    return keyed > 1 and 2 * keyed > len(rows)
+
+
 def _section_drafts(
     table: Table, header: Row | None, rows: Iterator[Row], heading: Heading, reading: Pass
 ) -> Iterator[Draft]:
@@ -137,6 +154,8 @@ def _section_drafts(
         return
     start = f"its header in {table.row_word} {header[0]}" if header else "no header"
     reading.notes.tell(f"{place} has {start}: {columns.describe()}.")
+    if not reading.options.column:
+        _warn_of_guessed_key(names, columns, reading)
     if _is_pasted_paper(columns, sample):
         yield from read_paper(list(_lines(table, rows, columns)), reading.notes, heading)
         return
@@ -162,6 +181,8 @@ def read_table(table: Table, reading: Pass, heading: Heading) -> Iterator[Draft]
                 yield from _section_drafts(table, None, chain(above, rows), heading, reading)
                 above = []
             continue
+        if not (found or header_row) and _are_questions(above):
+            yield from _section_drafts(table, None, iter(above), heading, reading)
         if above:
             title = title_of(above[-1][1])
             declared = "" if found else type_in_title(title[:30])

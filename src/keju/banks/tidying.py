@@ -3,7 +3,7 @@
 import re
 
 from keju.banks import kinds, leaks
-from keju.banks.cells import take_options_from_key, without_own_labels
+from keju.banks.cells import by_own_labels, take_options_from_key, without_own_labels
 from keju.banks.draft import PICTURE, Draft
 from keju.banks.keys import choice_key, verdict_key
 from keju.banks.leaks import BLANK
@@ -13,10 +13,12 @@ from keju.banks.web_text import ABOUT_MARKUP, IMAGE, strip_markup
 
 # Most stems match nothing here, and so skip every other pattern.
 NEEDS_TIDYING = re.compile(
-    r"^[\d║┆第<\u200b\ufeff]|[(（【\[]\s*[^\s)）]|[√×✓✔✗✘✅❌\t]|答|解析|Answer|__|<[a-z]|&[a-z]"
-    r"|\s[A-HTF对错]+(?:$|\s\s|\u3000)|DISPIMG|!\[|[。？?)）]\s*(?:[A-H]+|对|错|正确|错误)$"
+    r"^[\d║┆第<\u200b\ufeff]|[(（【\[〔]\s*[^\s)）]|《[A-H]|\nA|\{|[√×✓✔✗✘✅❌\t]|答|解析|Answer|__|<[a-z]|&[a-z]"
+    r"|\s[A-HTF对错]+(?:$|\s)|DISPIMG|!\[|[。？?)）:： ](?:[A-H]+|对|错|正确|错误)$"
 )
-_OPTIONS_NEED_TIDYING = re.compile(r"[\t\n<√✓✔✅]|答|解析|Answer|[A-H确xX]\s*[)）】\]]|!\[|DISPIMG")
+_OPTIONS_NEED_TIDYING = re.compile(
+    r"[\t\n<√✓✔✅*★☆▲]|答|解析|Answer|[A-H确对xX]\s*[)）】\]]|!\[|DISPIMG|[。\s][A-H]+$"
+)
 _TAG_IN_BRACKETS = re.compile(r"[(（【\[]\s*([^()（）【】\[\]]{2,16}?)\s*[)）】\]]")
 _SCORE = re.compile(r"(?:本题|分值[:：]?)?\s*(\d+(?:\.\d+)?)\s*分")
 _NUMBER = re.compile(r"第\s*(\d{1,6})\s*题[.．、:：]?\s*|(\d{1,6})\s*[.．、]\s*")
@@ -77,6 +79,13 @@ def _options_in_stem(draft: Draft) -> None:
         stem, *texts = draft.stem.split("&")
         if draft.key.partition("&")[0] in texts or re.search(r"[)）。？?：:]\s*$", stem):
             draft.stem, draft.options = stem.strip(), dict(zip(LABELS, texts, strict=False))
+
+
+def _drop_repeated_options(draft: Draft) -> None:
+    """A copy of the options in the stem's cell would contradict them once they are shuffled."""
+    stem, options = split_options(draft.stem)
+    if options == without_own_labels(draft.options):
+        draft.stem = stem
 
 
 def _check_labels(draft: Draft) -> None:
@@ -161,8 +170,10 @@ class Tidier:
                 self._drop_number(draft)
         if not draft.options:
             _options_in_stem(draft)
+        elif "\nA" in draft.stem:
+            _drop_repeated_options(draft)
         if draft.options.get("A", "")[:1] in _LABEL_STARTS:
-            draft.options = without_own_labels(draft.options)
+            draft.options = without_own_labels(by_own_labels(draft.options))
         if _OPTIONS_NEED_TIDYING.search("".join(draft.options.values())):
             leaks.take_key_from_options(draft)
             _check_labels(draft)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from keju.banks.draft import BOLD, COLOURED, PICTURE, UNDERLINED, UNSTYLED, Line
 from keju.banks.lines import explanation_line, heading_of, key_line, number_of, option_label
 from keju.banks.markup import row_line
-from keju.banks.office import Package, shifted
+from keju.banks.office import Package, is_struck_out, shifted
 from keju.banks.options import LABELS
 from keju.banks.roles import is_header
 
@@ -143,7 +143,7 @@ def _pieces(element: Element, properties: Element | None = None) -> Iterator[tup
             yield _GLYPHS.get(child.get("font", ""), {}).get(glyph, PICTURE), UNSTYLED
         elif child.tag in _OBJECTS:
             yield _object_text(child), UNSTYLED
-        elif child.tag not in _UNSEEN:
+        elif child.tag not in _UNSEEN and not is_struck_out(child):
             yield from _pieces(child, child.find("rPr") if child.tag == "r" else properties)
 
 
@@ -155,6 +155,12 @@ def _has_own_label(text: str, label: str) -> bool:
         return True
     number = number_of(text)
     return bool(number and not number.doubtful and not option_label(label))
+
+
+def _opens_question(cell: Element) -> bool:
+    """A table may only set a paper in columns, with whole questions in its cells."""
+    number = number_of("".join(text.text or "" for text in cell.iter("t")).strip())
+    return bool(number and not number.doubtful and len(number.rest) > 5)
 
 
 class _Document:
@@ -185,8 +191,9 @@ class _Document:
         for number, row in enumerate(table.findall("tr"), 1):
             where = f"{name}, row {number}"
             cells = row.findall("tc")
-            if len(cells) == 1:
-                yield from self.lines(cells[0], where)
+            if len(cells) == 1 or all(map(_opens_question, cells)):
+                for cell in cells:
+                    yield from self.lines(cell, where)
             else:
                 above = self._texts(cells, above, where)
                 yield row_line(where, above)

@@ -9,7 +9,7 @@ from typing import Any
 
 from keju.banks.cell_formats import BUILT_IN, shown
 from keju.banks.draft import PICTURE, Row
-from keju.banks.office import Package, damaged, shifted
+from keju.banks.office import Package, damaged, is_struck_out, shifted
 from keju.core.errors import InputError
 
 MAX_CELLS = 30_000_000
@@ -87,17 +87,18 @@ def _number_formats(package: Package) -> dict[bytes, str]:
 
 
 def _shifted_strings(package: Package) -> dict[bytes, str]:
-    """The shared strings that hold superscripts or subscripts."""
-    if b"vertAlign" not in package.read("xl/sharedStrings.xml"):
+    """The shared strings that hold superscripts, subscripts or crossed-out words."""
+    if not re.search(b"vertAlign|strike", package.read("xl/sharedStrings.xml")):
         return {}
     strings = {}
     for index, entry in enumerate(package.tree("xl/sharedStrings.xml")):
-        if entry.find("r/rPr/vertAlign") is not None:
+        if entry.find("r/rPr/vertAlign") is not None or any(map(is_struck_out, entry)):
             strings[b"%d" % index] = "".join(
                 shifted(
                     run.findtext("t", ""), next((e.get("val") for e in run.iter("vertAlign")), None)
                 )
                 for run in entry.findall("r")
+                if not is_struck_out(run)
             )
     return strings
 
