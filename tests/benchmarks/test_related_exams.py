@@ -34,7 +34,7 @@ def test_gaokao_bench_gives_gpt4_its_published_points(gpt4):
 
     assert points("gaokao-bench") == pytest.approx(7000)
     # docs/data.md gives the figure; any improvement of the reader moves it a little.
-    assert points("keju") == pytest.approx(6916, abs=30)
+    assert points("keju") == pytest.approx(6901, abs=30)
 
     read = benchmark_named("gaokao-bench").reader_named("gaokao-bench").read
     for question in questions:

@@ -101,6 +101,14 @@ def test_without_data_a_supplied_file_runs_and_the_rest_is_missing(tmp_path):
     assert "--stand-ins runs cmrc2017" in reasons["wplc"]
 
 
+def test_a_supplied_row_that_no_task_would_ask_is_named(tmp_path):
+    topics = [{"topic": "time"}, {"topic": "百分数"}, {"topic": "百分比"}, {}]
+    rows = [{"question": f"1+{n}", "answer": n + 1, **topic} for n, topic in enumerate(topics)]
+    file = write_lines(tmp_path / "finemath.jsonl", rows)
+    (run,) = keju.evaluate("finemath-time", "baseline/first", data=file).runs
+    assert any("2 questions with an unknown topic (百分比, none)" in each for each in run.warnings)
+
+
 def test_professional_runs_the_fields_that_have_data(benchmark_files):
     result = keju.evaluate("professional", "baseline/first", limit=5)
     areas, missing = areas_of(result), result.to_json()["suite"]["missing"]

@@ -1,6 +1,6 @@
 """Open a task's rows: the official files, the user's copy of them, or the user's own bank."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,6 +18,7 @@ from keju.core.home import home
 from keju.core.options import BankOptions
 from keju.core.progress import SILENT, Progress
 from keju.core.question import Question
+from keju.core.text import clip, counted
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,29 @@ def open_dataset(
         return Dataset(split, source, bool(official), rows, layout, warnings)
     bank = read_bank(file or files[0], options)
     bank.warnings[:0] = warnings
-    return Dataset(split, source, bool(official), bank.rows, bank.layout, bank.warnings)
+    rows = _noting_strays(bank.rows, task, bank.warnings) if file and task.where else bank.rows
+    return Dataset(split, source, bool(official), rows, bank.layout, bank.warnings)
+
+
+def _noting_strays(rows: Iterator[Row], task: Task, warnings: list[str]) -> Iterator[Row]:
+    """A suite cuts a file by a facet, so a row with an unknown value would be in no task."""
+    known = {
+        facet: {*labels, *(label.zh for label in labels.values())}
+        for facet, labels in task.benchmark.labels.items()
+        if facet in task.where
+    }
+    strays: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        for facet, values in known.items():
+            if isinstance(row, Question) and row.facet(facet) not in values:
+                strays[facet].append(row.facet(facet) or "none")
+        yield row
+    for facet, found in strays.items():
+        warnings.append(
+            f"No task asks {counted(len(found), 'question')} with an unknown {facet} "
+            f"({clip(', '.join(dict.fromkeys(found)), 60)}). "
+            f"Use one of: {', '.join(task.benchmark.labels[facet])}."
+        )
 
 
 def _caveats(split: Split, files: Sequence[Path]) -> list[str]:

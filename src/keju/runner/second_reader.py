@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 
+from keju.core.errors import InputError
 from keju.core.exchange import Message, Outcome, Reading, Request, Stop
 from keju.core.options import ModelOptions
 from keju.core.progress import Progress
@@ -27,7 +28,11 @@ _LONGEST_REPLY = 6000
 def open_reader_model(setup: Setup) -> Model | None:
     name, tested = setup.marking.reader_model, setup.model
     if name is None:
+        if setup.marking.reader_base_url:
+            raise InputError("--reader-base-url is the address of --reader-model. Give that too.")
         return None
+    if name.startswith("baseline/"):
+        raise InputError(f"{name} would guess. Give --reader-model a model that can read.")
     # Only a plain openai/ name can mean "the same server"; any other provider has its own address.
     url = setup.marking.reader_base_url or (tested.base_url if name.startswith("openai/") else None)
     return open_model(name, ModelOptions(base_url=url, settings=tested.settings))
