@@ -209,6 +209,7 @@ def test_words_and_capitals_that_are_not_labels(reply, stated):
         "先按三十日算。\n【答案】: 都不对 <eoa>",
         "先按三十日算，得四十日。但是选项中没有四十日。",
         "答案：A到D都不对",
+        "A:依照本法的规定，十五日\nB:三十日\nC:甲与B公司的合同无效\nD:应当追究刑事责任",
     ],
 )
 def test_no_answer(reply):

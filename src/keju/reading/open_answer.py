@@ -11,8 +11,8 @@ from keju.reading.unread import CUT_OFF, NO_STATEMENT, UNFINISHED_REASONING
 from keju.reading.weigh import CORRECTION, NEW_QUESTION
 
 _DRESSING = r"[ *#>]{0,8}"
-_NAME = rf"(?:最终|正确|参考|[Ff]inal )?{any_of(words.ANSWER_NOUNS, words.TEXT_LABELS)}"
-_LABEL_STARTS = at_initial(words.ANSWER_NOUNS, words.TEXT_LABELS, "最正参f *#>【[<")
+_NAME = rf"(?:最终|正确|参考|[Ff]inal |[Tt]he )?{any_of(words.ANSWER_NOUNS, words.TEXT_LABELS)}"
+_LABEL_STARTS = at_initial(words.ANSWER_NOUNS, words.TEXT_LABELS, "最正参ft *#>【[<")
 _LABEL = re.compile(
     rf"{_LABEL_STARTS}(?:(?:(?<![^\n\0]){_DRESSING}{_NAME}|"
     rf"(?:\*\*(?:最终|正确)?)?{any_of(words.ANSWER_NOUNS)})"
@@ -36,7 +36,10 @@ EXPLANATION_LABEL = re.compile(
 )
 _END = re.compile(any_of(words.ANSWER_ENDS, words.TURN_ENDS))
 _BLANK = re.compile(r"[\s\0]*")
-_PREAMBLE = re.compile(r"[^\n]{0,60}:\*{0,2} ?\n|#{1,6} [^\n]{0,60}\n(?=\s*\S)|```\w{0,12}\n")
+_PREAMBLE = re.compile(
+    r"[^\n]{0,60}:\*{0,2} ?\n|#{1,6} [^\n]{0,60}\n(?=\s*\S)|```\w{0,12}\n"
+    rf"|{any_of(words.COURTESIES)}[!。.] ?\n"
+)
 _HEADED = re.compile(rf"[\s\0]*+{_DRESSING}[^\n:,。]{{1,8}}:")
 _EMPHASIS = re.compile(r"\*\*|`|\0")
 _BULLET = re.compile(r"(?:[-*>]|#{1,6}) ")
@@ -95,6 +98,7 @@ def unwrapped(text: str, start: int, end: int) -> tuple[int, int]:
     for _ in _WRAPPERS:
         field = text[start:end]
         start, field = start + len(field) - len(field.lstrip()), field.strip()
+        field = field.removesuffix("✅").rstrip() or field
         end = start + len(field)
         bare = field.rstrip("。.")
         for opener, closer in _WRAPPERS:

@@ -18,7 +18,7 @@ _PART_NUMBER = re.compile(
     rf"|第 ?(\d{{1,3}}|[{_ORDINALS}]) ?个?小?(?:空格?|[题问处])"
     r"|(?:空格?|问题|[Qq]uestion|[Bb]lank|Q|#idiom) ?(\d{1,3})#?"
     r"|(?<![^\s,;、。:】\]>A-Z|])(\d{1,3})(?:[.、):](?!\d)|-?(?= ?[A-Z]\b))"
-    r'|"(\d{1,3})":'
+    r'|"(\d{1,3})":|(?<![^\n])\| ?(\d{1,3}) ?\|'
 )
 _MARK = re.compile(rf"{MARK}[】\]>{{]? ?(?:依次|分别)?(?:[是为]|如下|is|are)? ?:?\s{{0,4}}")
 _EXPLAINED = re.compile(rf"{any_of(words.EXPLANATION_LABELS)}[:】]|{any_of(words.TURN_ENDS)}")

@@ -11,6 +11,7 @@ _DENIED_BEFORE = re.compile(r"(?:[不非]|not )[^,。\n]{0,3}\Z")
 _DENIED_AFTER = re.compile(r"[”\"]?(?:的说法)?[是并都]?[不错]")
 _NONE_FITS = re.compile(any_of(words.NONE_FITS))
 _ENUMERATED = re.compile(r"(?<![A-Za-z])[A-Z][.:、] ?\Z")
+_REWORDING = 30
 _FIRST_ENTRIES = re.compile(r"(?<![A-Za-z])A[.:、](?:[^\nAB]|[AB](?![.:、])){1,200}+\s{0,4}B[.:、]")
 
 
@@ -19,7 +20,7 @@ def quoted(text: str, options: Options, *, single: bool) -> Statement | None:
     places = _places(text, options)
     lists_options = _FIRST_ENTRIES.search(text)
     if lists_options:
-        places = [place for place in places if not _ENUMERATED.search(_before(text, place))]
+        places = [place for place in places if not _is_in_list(text, place)]
     if single and len({place.letters for place in places}) > 1:
         places = [place for place in places if concludes(text, place.start)]
     if not (places or lists_options) and (similar := options.similar_at(text, first_word(text))):
@@ -58,6 +59,13 @@ def _is_whole(text: str, start: int, end: int) -> bool:
 
 def _before(text: str, place: Named) -> str:
     return text[max(0, place.start - 8) : place.start]
+
+
+def _is_in_list(text: str, place: Named) -> bool:
+    """Whether the words follow a letter, at once or after a few more at the start of a line."""
+    line = text[max(0, place.start - _REWORDING) : place.start].rpartition("\n")[2]
+    in_own_entry = line.lstrip().startswith(tuple(place.letters + mark for mark in ".:、"))
+    return in_own_entry or bool(_ENUMERATED.search(_before(text, place)))
 
 
 def _is_denied(text: str, place: Named, options: Options) -> bool:

@@ -23,7 +23,8 @@ from keju.reading.statement import (
 _LEAD = any_of(words.LINKS, words.FILLERS, words.DEGREES, ("一个", "一种", "常见的", "a"))
 _RESPECT = r"在[^\W是]{1,10}[上下中]|从[^\W是]{1,10}[看说讲]|严格来?[说讲]|本身"
 _VERDICT = re.compile(
-    rf"(?:[\s>\]】\"]|{OPENER}|{_LEAD}|(?P<respect>{_RESPECT})){{0,12}}?"
+    rf"(?:[\s>\]】\"]|{OPENER}|{_LEAD}){{0,12}}?"
+    rf"(?:(?P<respect>{_RESPECT}){_LEAD}{{0,4}}?)?"
     rf"(?P<verdict>(?:(?P<negated>{any_of(words.NEGATIONS)}) ?(?:{any_of(words.DEGREES)} ?)?)?"
     rf"(?:(?P<right>{any_of(words.RIGHT, words.RIGHT_MARKS, words.SOUND)}"
     rf"|符合[^\s,。;]{{0,20}}?{any_of(words.STANDARDS)}"

@@ -30,6 +30,7 @@ NEW_QUESTION_HEADS = _words(
 # What a prompt's format example has where the answer goes.
 TEXT_SLOTS = _words("你的回答 <your~answer>")
 SLOTS = _words("选项字母 正确或错误 数值 <letter> <letters> <true~or~false> <number>")
+COURTESIES = _words("好的 当然可以 没问题 sure certainly of~course")
 QUESTION_WORDS = _words("下列 以下 下面 哪 which")
 
 # What introduces an answer.
