@@ -1,6 +1,7 @@
 """What is particular to OpenEval's data sets: published vectors, known faults, untried formats."""
 
 import csv
+import hashlib
 import json
 import random
 import zipfile
@@ -10,6 +11,7 @@ from functools import cache
 import pytest
 from benchmark_helpers import oracle, prompter_of, rows_of, scores, values, write_lines
 
+import keju
 from keju.benchmarks.dataset import open_dataset
 from keju.benchmarks.registry import resolve
 from keju.core.errors import DataUnavailableError
@@ -346,6 +348,7 @@ def test_a_format_without_its_official_file(tmp_path, name):
 def test_a_file_with_no_known_checksum_is_named_by_its_hash(tmp_path, monkeypatch):
     tocp(tmp_path / "ntou/TOCP")
     monkeypatch.setenv("KEJU_DATA", str(tmp_path))
-    (warning,) = open_dataset(resolve("tocp")).warnings
-    assert "No checksum is known" in warning
-    assert "SHA-256" in warning
+    digest = hashlib.sha256((tmp_path / "ntou/TOCP/TOCP_v1.0.zip").read_bytes()).hexdigest()
+    (run,) = keju.evaluate("tocp", "baseline/first").runs
+    assert f"file:{digest[:12]}" in run.signature
+    assert any(f"SHA-256 {digest}" in warning for warning in run.warnings)

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from benchmark_helpers import rows_of, values
 
+import keju
 from keju.benchmarks.formats import stem_and_options
 from keju.benchmarks.registry import benchmark_named
 from keju.core.question import PART_SEPARATOR, Item, Kind
@@ -51,6 +52,11 @@ def test_gaokao_bench_gives_gpt4_its_published_points(gpt4):
 def test_lexevals_published_rule(reply, answer):
     read = benchmark_named("lexeval").reader_named("lexeval").read
     assert read(reply, Item("", Kind.SINGLE, "", {}), False).answer == answer
+
+
+def test_a_baseline_answers_where_the_options_stay_in_the_text(benchmark_files):
+    (run,) = keju.evaluate("gaokao-bench", "baseline/random", limit=200).runs
+    assert run.to_json()["outcomes"]["answered"] == 200
 
 
 def test_ceval_categories(benchmark_files):

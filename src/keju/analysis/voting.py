@@ -8,7 +8,7 @@ from typing import Any
 from keju.analysis.ballots import Ballot, Weights, backers, ballots_of, near_copies, support
 from keju.analysis.comparing import compare_entrants
 from keju.analysis.comparison import Comparison, Pair
-from keju.analysis.entrants import Entrant, entrants_of, shared_tasks
+from keju.analysis.entrants import Entrant, entrants_of, shared_tasks, stored_warnings
 from keju.analysis.joining import nothing_in_common
 from keju.analysis.phrases import gap_of, listed
 from keju.benchmarks.registry import benchmark_named
@@ -26,7 +26,7 @@ from keju.runner.suites import score_suite
 from keju.store import Audit, Measure, NewRecord, NewReply, Run, Store
 from keju.store.questions import encode_question
 
-_OF_THE_DATA = ("split", "where", "sample", "options")
+_OF_THE_DATA = ("file", "split", "where", "sample", "options")
 _LEAD_IN = "答案："
 _LIMITS = Words(
     "The best member is picked on these same questions, which flatters it where members are "
@@ -203,9 +203,7 @@ def _warnings(
     ballots: Sequence[Ballot], runs: Sequence[Run], labels: Sequence[str]
 ) -> Iterator[str]:
     """What is said of a member, such as that it learned these questions, holds for the vote too."""
-    for warning in dict.fromkeys(each for run in runs for each in run.spec.warnings):
-        whose = [x for x, run in zip(labels, runs, strict=True) if warning in run.spec.warnings]
-        yield warning if len(whose) == len(runs) else f"{listed(whose).en}: {warning}"
+    yield from stored_warnings(runs, labels)
     yield from (words.en for words in near_copies(ballots, labels))
     if len(runs) == 1 and all(len(set(ballot.answers[0])) < 2 for ballot in ballots):
         yield "Every repeat gave the same answer, so the vote adds nothing. Raise --temperature."
@@ -243,7 +241,8 @@ def _judged(store: Store, run: Run, members: Sequence[Entrant], task: str, score
             subject=f"{run.spec.task} · {run.spec.model}",
             verdict=verdict,
             limits=_LIMITS,
-            flagged=pair.differs and not is_ahead,
+            # A vote that loses is a finding, and no cause to doubt its score.
+            flagged=False,
             measures=[Measure(*row, is_share=standings.is_share) for row in rows_with_gap],
             runs=[run.id],
             details=done.to_json(),

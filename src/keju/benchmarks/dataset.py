@@ -23,7 +23,10 @@ from keju.core.text import clip, counted
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` can be walked once; `layout` and `warnings` are complete after that."""
+    """`rows` can be walked once; `layout` and `warnings` are complete after that.
+
+    `file_hash` identifies downloaded files for which no checksum is known.
+    """
 
     split: str
     source: str
@@ -31,6 +34,7 @@ class Dataset:
     rows: Iterator[Row]
     layout: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    file_hash: str = ""
 
 
 def open_dataset(
@@ -59,12 +63,18 @@ def open_dataset(
 
     official = _official_copies(files, chosen) if file else files
     source = file.resolve().name if file else f"{benchmark.name}/{split}"
-    warnings = _caveats(chosen, official) if official else [_unofficial(source, benchmark, chosen)]
+    unpinned = {
+        each.path: file_digest(copy, "sha256")
+        for each, copy in zip(chosen.sources, official, strict=False)
+        if not each.checksum and not each.shipped
+    }
+    warnings = _caveats(chosen, unpinned) if official else [_unofficial(source, benchmark, chosen)]
     is_plain = _is_plain(files[0]) if file else bool(chosen.sources[0].shipped)
     if benchmark.load and not is_plain:
         rows = _loaded(benchmark.load, official or files, chosen, benchmark, source)
         layout = [f"Read {source} in the format of {benchmark.name}."]
-        return Dataset(split, source, bool(official), rows, layout, warnings)
+        file_hash = "+".join(digest[:12] for digest in unpinned.values())
+        return Dataset(split, source, bool(official), rows, layout, warnings, file_hash)
     bank = read_bank(file or files[0], options)
     bank.warnings[:0] = warnings
     rows = _noting_strays(bank.rows, task, bank.warnings) if file and task.where else bank.rows
@@ -92,15 +102,11 @@ def _noting_strays(rows: Iterator[Row], task: Task, warnings: list[str]) -> Iter
         )
 
 
-def _caveats(split: Split, files: Sequence[Path]) -> list[str]:
-    caveats = [split.note] if split.note else []
-    for source, file in zip(split.sources, files, strict=True):
-        if not source.checksum and not source.shipped:
-            caveats.append(
-                f"No checksum is known for {source.path}. This copy has SHA-256 "
-                f"{file_digest(file, 'sha256')}, and the signature has a hash of its questions."
-            )
-    return caveats
+def _caveats(split: Split, unpinned: dict[str, str]) -> list[str]:
+    return [split.note] * bool(split.note) + [
+        f"No checksum is known for {path}. This copy has SHA-256 {digest}."
+        for path, digest in unpinned.items()
+    ]
 
 
 def _unofficial(source: str, benchmark: Benchmark, split: Split) -> str:

@@ -1,7 +1,9 @@
 """Models that know nothing, for the floor under a score."""
 
 import random
+import re
 from collections.abc import Callable, Sequence
+from string import ascii_uppercase
 
 from keju.core.errors import unknown_name
 from keju.core.exchange import Reply, Request
@@ -10,6 +12,7 @@ from keju.core.text import digest
 from keju.models.model import ModelCard
 
 Pick = Callable[[Sequence[str], random.Random], str]
+_OPTION_IN_TEXT = re.compile(r"(?<!\S)([E-G])[.．、]")
 
 
 def _first(labels: Sequence[str], _: random.Random) -> str:
@@ -45,6 +48,10 @@ class Baseline:
             labels, pick = list(item.options) or ["正确", "错误"], _one if pick is _subset else pick
         elif item.options:
             labels = list(item.options)
+        elif item.kind.is_choice:
+            # The options were left in the question's text.
+            last = max(["D", *_OPTION_IN_TEXT.findall(item.text)])
+            labels = list(ascii_uppercase[: ascii_uppercase.index(last) + 1])
         else:
             return Reply("")
         if item.part_count == 1:

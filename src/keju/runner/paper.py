@@ -76,6 +76,8 @@ class Paper:
         self.data_hash = self._hash.hexdigest()
         self.layout, self.warnings = dataset.layout, [*dataset.warnings]
         self.method = self._method(where, selection)
+        if dataset.file_hash:
+            self.method["file"] = dataset.file_hash
 
     def __iter__(self) -> Iterator[Question]:
         return map(decode_question, self._spool)
