@@ -5,10 +5,11 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from command_line import keju, numbered_bank
+from command_line import keju, numbered_bank, numbered_question, write_lines
 from report_helpers import knowing, scored, sections, written
 
-from keju.benchmarks.registry import benchmark_named, resolve
+from keju.benchmarks import Suite
+from keju.benchmarks.registry import everything
 from keju.core.estimate import Estimate
 from keju.core.text import Words
 from keju.metrics import ACCURACY
@@ -108,10 +109,48 @@ def test_a_sample_of_a_copy_is_not_passed_off_as_the_benchmark(tmp_path, page):
     assert all(words in chart for words in ("GPT-4 (published)", "A sample", "copy.csv"))
 
 
-def test_the_commonest_stored_notes_have_their_chinese():
-    notes = [benchmark_named(name).published.basis for name in ("cmexam", "qualbench")]
-    notes += [benchmark_named("starter").splits["test"].note, resolve("openeval").note]
-    assert [note for note in notes if translated(note).zh == note] == []
+ENGLISH = re.compile(r"[a-z]{2,} [a-z]{2,} [a-z]{2,}|[A-Z][a-z]+ [a-z]{2,}")
+
+
+def test_every_note_and_term_of_the_catalogue_has_its_chinese():
+    notes = set()
+    for each in everything().values():
+        if isinstance(each, Suite):
+            notes.add(each.note)
+        else:
+            notes |= {each.licence, each.terms, each.published.basis}
+            notes |= {split.note for split in each.splits.values()}
+    assert [note for note in notes if ENGLISH.search(translated(note).zh)] == []
+
+
+def test_the_chinese_page_gives_terms_and_a_votes_warnings_in_chinese(page):
+    made = keju("run", "starter", "-m", "baseline/first", "--repeats", 2, "--json").run["id"]
+    twin = keju("run", "starter", "-m", "baseline/first", "--limit", 50, "--json").run["id"]
+    vote = keju("vote", made, twin, "--name", "票", "--json").run["id"]
+    said = sections(written(page, vote), "zh")
+    assert "许可：Apache-2.0。其标准答案未经专家核对。" in said["method"]
+    assert "近乎相同" in said["verdict"]
+    assert not ENGLISH.search(said["verdict"] + said["method"])
+
+
+def test_skipped_rows_are_counted_and_not_quoted(tmp_path, page):
+    questions = [numbered_question(n) for n in range(40)]
+    questions[1]["answer"] = "机密"
+    bank = write_lines(tmp_path / "faulty.jsonl", questions)
+    made = keju("run", bank, "-m", "baseline/first", "--json")
+    assert "机密" in made.err
+    keju("audit", "order", bank, "-m", "baseline/first")
+    whole = written(page, made.run["id"], "--no-questions").read_text("utf-8")
+    assert "机密" not in whole
+    assert "跳过了 1 行有缺陷的数据。" in sections(page, "zh")["verdict"]
+    assert "Skipped 1 defective row." in sections(page)["audits"]
+
+
+def test_a_command_in_a_warning_is_set_as_code(bank, page):
+    run = scored(bank, "<b>", dict.fromkeys(knowing(bool), "不知道"))
+    assert f"<code>keju show {run} --questions unread</code>" in written(page, run).read_text(
+        "utf-8"
+    )
 
 
 def test_two_banks_of_one_name_stay_apart_and_one_bank_of_two_names_does_not(tmp_path, bank, page):

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from keju.analysis.phrases import listed
+from keju.benchmarks.dataset import terms_of
 from keju.benchmarks.suite import QUESTION_FILE
 from keju.core.text import Words, counted
 from keju.report.contents import Entry, Exam, SuiteExam
-from keju.report.translations import translated
+from keju.report.translations import in_a_report, translated
 from keju.report.vocabulary import same
 from keju.store import RunSpec
 
@@ -114,7 +115,7 @@ def advice(exam: Exam) -> list[Words]:
     return _shared(
         exam.entries,
         (
-            (entry, Words(en, zh))
+            (entry, in_a_report(Words(en, zh)))
             for entry in exam.entries
             for en, zh in zip(entry.result.warnings, entry.result.warnings_in("zh"), strict=True)
             if en not in entry.run.spec.warnings
@@ -130,10 +131,12 @@ def suite_caveats(suite: SuiteExam) -> list[Words]:
     if absent or replaced:
         said.append(
             Words(
-                f"Only part of {suite.name}: {counted(len(absent), 'task')} missing, and "
-                f"{len(replaced)} replaced by stand-ins. A star marks each partial area.",
-                f"这只是 {suite.name} 的一部分：{len(absent)} 项任务缺失，"
-                f"{len(replaced)} 项由替代任务充当。不完整的维度以星号标出。",
+                f"Only part of {suite.name}: {counted(len(absent), 'task')} missing"
+                + f", and {len(replaced)} replaced by stand-ins" * bool(replaced)
+                + ". A star marks each partial area.",
+                f"这只是 {suite.name} 的一部分：{len(absent)} 项任务缺失"
+                + f"，{len(replaced)} 项由替代任务充当" * bool(replaced)
+                + "。不完整的维度以星号标出。",
             )
         )
     flagged: dict[Words, set[str]] = defaultdict(set)
@@ -172,6 +175,21 @@ def published_note(exam: Exam) -> Words:
         f"no intervals. From {basis.en}.",
         f"已发表的成绩由他人以各自的提示词和规则测得，没有置信区间。出处：{basis.zh}。",
     )
+
+
+def terms_of_use(exam: Exam) -> Words:
+    benchmark, stored = exam.benchmark, exam.entries[0].result.terms
+    if not stored:
+        return Words(
+            "A question file of the user's own. Whatever terms it came with apply to this report "
+            "too.",
+            "使用者自备的题库。其原有的使用条款同样适用于本报告。",
+        )
+    if stored != terms_of(benchmark):
+        return same(stored)
+    credit = f"（{benchmark.origin}）" * bool(benchmark.origin)
+    licence, terms = translated(benchmark.licence).zh, translated(benchmark.terms).zh
+    return Words(stored, f"{benchmark.title.zh}{credit}。许可：{licence}。{terms}")
 
 
 def _of_the_comparison(part: Exam | SuiteExam) -> Iterator[Words]:

@@ -15,7 +15,7 @@ from keju.core.errors import InputError
 from keju.core.estimate import Estimate
 from keju.core.text import Words
 from keju.report.contents import AreaRow, Entry, Exam, Facet, Report, Slice, SuiteEntry, SuiteExam
-from keju.report.translations import translated
+from keju.report.translations import in_a_report
 from keju.report.vocabulary import KINDS, facet_title, same
 from keju.runner.result import SuiteResult
 from keju.runner.specs import metrics_of
@@ -56,7 +56,7 @@ class _Gatherer:
             suites=suites,
             alone=alone,
             audits=[
-                replace(audit, notes=[translated(n.en) if n.en == n.zh else n for n in audit.notes])
+                replace(audit, notes=[*map(in_a_report, audit.notes)])
                 for audit in self._store.audits.of(list(self._runs))
             ],
         )

@@ -77,7 +77,9 @@ def in_both(words: Words, attribute: str = "") -> Markup:
 
 def _with_commands(words: Words) -> Words:
     """A warning that was worded for the terminal, with each `command` set as code."""
-    return Words(*(Markup(_COMMAND.sub(r"<code>\1</code>", escape(encodable(x)))) for x in words))
+    # As plain strings, since a Markup would escape the tags that are put into it.
+    escaped = (str(escape(encodable(text))) for text in words)
+    return Words(*(Markup(_COMMAND.sub(r"<code>\1</code>", text)) for text in escaped))
 
 
 def _printed(value: Any) -> Any:
