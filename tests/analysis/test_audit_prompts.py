@@ -65,3 +65,12 @@ def test_mistakes_cost_nothing(server, bank, tmp_path):
     assert "not a file" in refusal("--shots-from", "absent.jsonl")
     assert "has a key" in refusal(task=bank_of(tmp_path / "k.jsonl", 3, lambda n: {"answer": None}))
     assert not server.requests
+
+
+def test_few_shot_is_passed_over_when_the_examples_cannot_be_had(bank, monkeypatch):
+    monkeypatch.delenv("KEJU_DATA", raising=False)
+    monkeypatch.setenv("KEJU_OFFLINE", "1")
+    copy = write_lines(bank, (numbered_question(n, kind="single") for n in range(8)))
+    done = keju("audit", "prompts", "cmexam", "--data", copy, "-m", "baseline/first", "--json")
+    assert list(scores(done.json["strategies"])) == ["zero-shot", "chain of thought"]
+    assert "Not tried: 3-shot; it needs --shots-from FILE." in done.err

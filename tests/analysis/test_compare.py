@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -21,6 +22,7 @@ from keju.core.text import Words
 from keju.metrics import ACCURACY, Attempt, Difference, PairedTally
 from keju.metrics.metric import EARNED, POSSIBLE
 from keju.runner.scoring import Marked
+from keju.store import Store
 
 
 @pytest.fixture
@@ -280,3 +282,15 @@ def test_the_interval_of_a_mean_of_tasks_covers_the_true_difference():
     print(f"The interval of a mean of tasks covers {covered:.1%}")
     assert 0.935 <= covered <= 0.965
     assert sum(gap.p < 0.05 for gap in gaps) / trials == pytest.approx(1 - covered)
+
+
+def test_what_is_said_of_a_run_is_said_of_its_comparison():
+    flags = "starter", "-m", "baseline/first", "--limit", 10, "--json"
+    runs = [keju("run", *flags, *more).run["id"] for more in ([], ["--explain"], ["--repeats", 2])]
+    with Store() as store:
+        (run,) = store.runs.named(runs[:1])
+        store.runs.update(run, replace(run.spec, warnings=[*run.spec.warnings, "It saw these."]))
+    done = keju("compare", *runs, "--json")
+    assert done.json["warnings"][0].startswith("The starter exam is model-written")
+    assert "Warning: baseline/first: It saw these." in done.err
+    assert "--explain" in keju("compare", *runs, "--metric", "rougeL", status=2).err

@@ -237,3 +237,14 @@ def test_a_faulty_sample_is_refused_whole(rows, message, sample):
     error, stored = sample(rows, status=2)
     assert message in error
     assert stored == []
+
+
+def test_nothing_is_asked_for_a_vote_or_for_a_sample_that_cannot_be_written(tmp_path):
+    run = explained_run(tmp_path)
+    other = keju("run", tmp_path / "bank.jsonl", "-m", "baseline/first", "--json").run["id"]
+    vote = keju("vote", run, other, "--json").run["id"]
+    with LoopbackServer(by_number) as server:
+        assert "a vote gives no explanations" in judge(vote, server, status=2).err
+        assert ".xlsx or .csv" in judge(run, server, "-o", tmp_path / "a.pdf", status=2).err
+    assert not server.requests
+    assert "is a vote" in keju("audit", "keys", run, other, vote, status=2).err

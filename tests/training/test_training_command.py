@@ -127,3 +127,9 @@ def test_the_same_command_again_trains_nothing_and_another_spares_the_folder(bas
 )
 def test_a_mistake_is_named(base, flags, message, bases, desk):
     assert message in keju("train", "bank.jsonl", "--base", bases[base], *flags, status=2).err
+
+
+def test_an_encoder_is_refused_by_the_leak_audit(desk, bases):
+    flags = "--epochs", 0.1, "--score-limit", 0, "-o", "encoder"
+    keju("train", "bank.jsonl", "--base", bases["encoder"], *flags)
+    assert "--corpus" in keju("audit", "leak", "bank.jsonl", "-m", "hf/./encoder", status=2).err

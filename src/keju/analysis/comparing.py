@@ -5,7 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from keju.analysis.comparison import Comparison, SliceGap
-from keju.analysis.entrants import Entrant, entrants_of, shared_tasks, signature_differences
+from keju.analysis.entrants import (
+    Entrant,
+    entrants_of,
+    shared_tasks,
+    signature_differences,
+    stored_warnings,
+)
 from keju.analysis.grid import Grid
 from keju.analysis.joining import nothing_in_common, shared_positions
 from keju.analysis.means import mean_contest
@@ -14,7 +20,7 @@ from keju.analysis.ranking import Contest, adjusted, decide, pair_of
 from keju.benchmarks.registry import benchmark_named
 from keju.core.errors import InputError, unknown_name
 from keju.core.text import Words, counted
-from keju.metrics import Metric
+from keju.metrics import EXPLANATION_METRICS, Metric
 from keju.runner.scoring import marked_questions
 from keju.runner.specs import metrics_of
 from keju.runner.suites import question_overlap
@@ -47,13 +53,14 @@ def compare(
 def compare_entrants(
     store: Store, entrants: Sequence[Entrant], *, metric: str | None = None, slices: bool = True
 ) -> Comparison:
-    tasks = _tasks(store, entrants, metric)
+    tasks, labels = _tasks(store, entrants, metric), [each.label for each in entrants]
     parts = [
         replace(
             part,
             slices=_slice_gaps(task.grid, part) if slices else (),
             signature_differences=signature_differences(entrants, [task.key]),
             notes=task.notes,
+            run_warnings=[*stored_warnings([e.runs[task.key] for e in entrants], labels)],
         )
         for task, part in zip(tasks, decide(entrants, [t.contest for t in tasks]), strict=True)
     ]
@@ -73,6 +80,13 @@ def compare_entrants(
         decide(entrants, [whole])[0],
         signature_differences=signature_differences(entrants, [task.key for task in tasks]),
         notes=notes,
+        # What holds for every run of a task favours none of them, and stays with that task.
+        run_warnings=[
+            f"{part.name}: {warning}"
+            for task, part in zip(tasks, parts, strict=True)
+            for warning in part.run_warnings
+            if warning not in entrants[0].runs[task.key].spec.warnings
+        ],
         areas=decide(entrants, areas),
         tasks=parts,
     )
@@ -126,6 +140,9 @@ def _shared_metric(runs: Sequence[Run], name: str | None) -> Metric:
     shared = {m.name: m for m in first if all((m.name, m.formula) in each for each in formulas)}
     if not shared:
         raise InputError("These runs have no metric in common. Score them on the same benchmark.")
+    unexplained = [run.id for run in runs if not run.spec.explain]
+    if unexplained and name in {each.name for each in EXPLANATION_METRICS} - shared.keys():
+        raise InputError(f"Run {unexplained[0]} has no {name}. Make it again with --explain.")
     if name is not None and name not in shared:
         raise unknown_name(f"metric for these runs of {runs[0].spec.task}:", name, shared)
     return shared[name or next(iter(shared))]

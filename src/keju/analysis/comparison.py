@@ -97,6 +97,7 @@ class Comparison:
     slices: Sequence[SliceGap] = field(default=(), repr=False)
     signature_differences: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
     notes: Sequence[Words] = field(default=(), repr=False)
+    run_warnings: Sequence[str] = field(default=(), repr=False)
     areas: Sequence["Comparison"] = field(default=(), repr=False)
     tasks: Sequence["Comparison"] = field(default=(), repr=False)
 
@@ -105,6 +106,10 @@ class Comparison:
         """The best first."""
         sign = -1 if self.higher_is_better else 1
         return sorted(self.runs, key=lambda r: (r.score.value is None, sign * (r.score.value or 0)))
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.run_warnings, *(note.en for note in self.notes)]
 
     @property
     def labels(self) -> dict[str, str]:
@@ -128,7 +133,7 @@ class Comparison:
             "pairs": [pair.to_json() for pair in self.pairs],
             "slices": [gap.to_json() for gap in self.slices],
             "signature_differences": {k: dict(v) for k, v in self.signature_differences.items()},
-            "warnings": [note.en for note in self.notes],
+            "warnings": self.warnings,
         }
         parts = {"areas": self.areas, "tasks": self.tasks}
         return document | {k: [each.to_json() for each in v] for k, v in parts.items() if v}

@@ -1,9 +1,10 @@
 """Who is being compared: a run, a suite's run, or one model's runs on several tasks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from keju.analysis.phrases import listed
 from keju.core.errors import InputError
 from keju.core.text import clip
 from keju.runner.result import timestamp
@@ -43,6 +44,17 @@ def entrants_of(store: Store, prefixes: Sequence[str], fewest: int = 2) -> list[
     if len(entrants) < fewest:
         raise InputError("A comparison needs two or more different runs. `keju runs` lists them.")
     return _labelled(entrants)
+
+
+def is_vote(run: Run) -> bool:
+    return "vote" in run.spec.method
+
+
+def stored_warnings(runs: Sequence[Run], labels: Sequence[str]) -> Iterator[str]:
+    """Each once, after the names of its runs unless it holds for all."""
+    for warning in dict.fromkeys(each for run in runs for each in run.spec.warnings):
+        whose = [x for x, run in zip(labels, runs, strict=True) if warning in run.spec.warnings]
+        yield warning if len(whose) == len(runs) else f"{listed(whose).en}: {warning}"
 
 
 def shared_tasks(entrants: Sequence[Entrant]) -> list[str]:
@@ -97,15 +109,15 @@ def _methods(alike: Sequence[Entrant]) -> list[str]:
         if part not in _OPAQUE
     }
     telling = {part: values for part, values in stated.items() if len(set(values.values())) > 1}
-    return [
-        clip(
-            " ".join(
-                f"{part}:{v[each.id]}" for part, v in telling.items() if v[each.id] != _ABSENT
-            ),
-            40,
-        )
-        for each in alike
-    ]
+    said: dict[str, list[str]] = defaultdict(list)
+    for part, values in telling.items():
+        # What most of the runs have tells none of them apart.
+        counts = Counter(values.values())
+        usual = [x for x in counts if 2 * counts[x] > len(alike) and _ABSENT not in counts]
+        for who, value in values.items():
+            if value not in (_ABSENT, *usual):
+                said[who].append(f"{part}:{value}")
+    return [clip(" ".join(said[each.id]), 40) for each in alike]
 
 
 def _time(entrant: Entrant) -> str:

@@ -39,14 +39,14 @@ async def judge_run(
     *,
     limit: int | None = None,
     seed: int = 0,
-    max_cost: float | None = None,
+    budget: Budget | None = None,
     progress: Progress = SILENT,
 ) -> Hearing:
     card, docket, verdicts = model.card, Docket(store, run), Verdicts(store.database)
     docket.require_cases()
     if card.name.startswith("baseline/"):
         raise InputError(f"{card.name} reads nothing, so it cannot judge. Name a language model.")
-    asker = Asker(store, model, scope=run.spec.scope, budget=_budget(card, max_cost))
+    asker = Asker(store, model, scope=run.spec.scope, budget=budget)
     signature = _signature(card)
     judging = verdicts.open(run, digest(card.identity, signature), card.name, signature)
     wanted = drawn(docket.positions(), limit, seed)
@@ -108,11 +108,3 @@ def _signature(card: ModelCard) -> str:
         "sampling": sampling_signature(card.sampling),
     }
     return "|".join(f"{name}:{value}" for name, value in parts.items() if value)
-
-
-def _budget(card: ModelCard, max_cost: float | None) -> Budget | None:
-    if max_cost is None or card.name.startswith("hf/"):
-        return None
-    if card.price is None:
-        raise InputError(f"--max-cost needs the price of {card.name}. Add it to settings.toml.")
-    return Budget(max_cost)

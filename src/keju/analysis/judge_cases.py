@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from keju.analysis.entrants import is_vote
 from keju.analysis.judge_rubrics import EXPLANATIONS, SHORT_ANSWERS, Rubric, visible
 from keju.core.errors import InputError
 from keju.core.exchange import Outcome
@@ -62,7 +63,7 @@ class Docket:
                 self.no_reply += 1
         # Some prompts ask for reasons without --explain; a few stray remarks are no sample.
         explained, referenced = len(self._written[EXPLANATIONS]), len(self._all[EXPLANATIONS])
-        if not explained or (not run.spec.explain and 2 * explained < referenced):
+        if is_vote(run) or not explained or (not run.spec.explain and 2 * explained < referenced):
             self._written[EXPLANATIONS], self._all[EXPLANATIONS] = [], []
         self._has_references = bool(referenced)
 
@@ -72,7 +73,9 @@ class Docket:
     def require_cases(self) -> None:
         if any(self._all.values()):
             return
-        if self._has_references:
+        if is_vote(self.run):
+            why = "a vote gives no explanations. Judge the runs that voted"
+        elif self._has_references:
             why = "its replies give no explanations. Run it again with --explain"
         elif self.no_reference:
             why = "its questions have no reference explanations, and none is a short answer"

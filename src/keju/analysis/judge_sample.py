@@ -8,7 +8,7 @@ from keju.analysis.judge_cases import Case, Docket, drawn
 from keju.banks.files import HEADER_SEARCH_ROWS
 from keju.core.errors import InputError
 from keju.core.matching import letters_only
-from keju.core.sheets import write_sheet
+from keju.core.sheets import SUFFIXES, write_sheet
 from keju.core.text import clip, digest
 from keju.store import Run, Store
 from keju.store.verdicts import Verdicts
@@ -17,10 +17,15 @@ CODE, LABEL = "编号 code", "评级 label"
 _WIDTHS = (14, 36, 24, 10, 50, 10, 50, 12, 44)
 
 
-def export_sample(store: Store, run: Run, path: Path, size: int, seed: int) -> int:
-    """Drawn from what the judge has graded, if one has. It shows no verdict and no model's name."""
+def check_sample_name(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"Cannot write {path}: a sample's name ends in .xlsx or .csv.")
     if path.exists():
         raise InputError(f"{path} exists, and may hold someone's labels. Name a new file.")
+
+
+def export_sample(store: Store, run: Run, path: Path, size: int, seed: int) -> int:
+    """Drawn from what the judge has graded, if one has. It shows no verdict and no model's name."""
     docket, verdicts = Docket(store, run), Verdicts(store.database)
     docket.require_cases()
     positions = set(docket.positions(written=True))

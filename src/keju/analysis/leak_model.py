@@ -55,6 +55,10 @@ class LeakTrial:
         make = guess_probes if test == GUESS else order_probes
         return sum(1 for _ in make(self.paper, self.setup.selection.seed))
 
+    def probe_counts(self) -> dict[str, int]:
+        probing = dict.fromkeys(test for own in self.tests for test in own if test != SHUFFLE)
+        return {test: self.probes(test) for test in probing}
+
 
 @dataclass
 class _Findings:
@@ -83,6 +87,11 @@ def leak_trial(
         tests or ([ORDER] if isinstance(x, LikelihoodModel) else [SHUFFLE, GUESS]) for x in opened
     ]
     for model in opened:
+        if model.card.training and model.card.training.about["method"] == "encoder":
+            raise InputError(
+                f"{model.card.name} is an encoder: it scores each option alone and writes no text, "
+                "so no test suits it. Give what it was trained on as --corpus, with no --model."
+            )
         if ORDER in tests and not isinstance(model, LikelihoodModel):
             raise InputError(f"--test order needs a local model (hf/…), not {model.card.name}.")
     sitters = [model for model, own in zip(opened, taken, strict=True) if SHUFFLE in own]

@@ -273,8 +273,10 @@ def _verdict(
         "kept" if not x.changes else "corrected" if x.key else "dropped" for x in rulings
     )
     yield Words(
-        f"Of {counted(len(rulings), 'question')} reviewed, {counts['kept']:,} stand, "
-        f"{counts['corrected']:,} have a new key and {counts['dropped']:,} are dropped.",
+        f"Of {counted(len(rulings), 'question')} reviewed, "
+        f"{counted(counts['kept'], 'stands', 'stand')}, "
+        f"{counted(counts['corrected'], 'has', 'have')} a new key and "
+        f"{counted(counts['dropped'], 'is', 'are')} dropped.",
         f"共复核 {len(rulings):,} 道题：{counts['kept']:,} 道无误，"
         f"{counts['corrected']:,} 道更正答案，{counts['dropped']:,} 道剔除。",
     )

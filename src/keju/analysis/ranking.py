@@ -132,7 +132,8 @@ def _verdict(comparison: Comparison) -> Words:
         return Words(
             f"{best.label} is the best of the {len(others) + 1}. "
             f"It leads the next, {nearest.label}, by {gap.en}.",
-            f"{best.label} 在 {len(others) + 1} 者中最好，领先第二名 {nearest.label} {gap.zh}。",
+            f"{best.label} 在 {len(others) + 1} 个模型中最好，"
+            f"比第二名 {nearest.label} 领先 {gap.zh}。",
         )
     names, beaten = listed([other.label for other in tied]), len(others) - len(tied)
     tie = Words(
@@ -163,7 +164,7 @@ def _tie(pair: Pair, leader: str, rival: str, is_share: bool) -> Words:
     return Words(
         f"{leader} is ahead of {rival} by {gap.en}. "
         f"About {needed} questions would settle a gap of that size.",
-        f"{leader} 领先 {rival} {gap.zh}；要确认这样大小的差距，约需 {needed} 道题。",
+        f"{leader} 比 {rival} 领先 {gap.zh}；要确认这样大小的差距，约需 {needed} 道题。",
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from keju.analysis.ballots import Ballot, Weights, backers, ballots_of, near_copies, support
-from keju.analysis.entrants import Entrant, entrants_of
+from keju.analysis.entrants import Entrant, entrants_of, is_vote
 from keju.analysis.phrases import listed, share
 from keju.analysis.shares import Share
 from keju.banks.findings import CONFLICT, CONTRADICTION, SAME_OPTIONS, find_faults
@@ -90,6 +90,11 @@ def runs_of_one_task(store: Store, ids: Sequence[str]) -> list[Entrant]:
 def audit_keys(store: Store, ids: Sequence[str]) -> KeyAudit:
     entrants = runs_of_one_task(store, ids)
     runs, labels = [each.runs[""] for each in entrants], [each.label for each in entrants]
+    # One run's self-consistency is still one witness.
+    if votes := [run.id for run in runs if is_vote(run) and len(run.spec.identity["vote"]) > 1]:
+        raise InputError(
+            f"Run {votes[0]} is a vote, which only echoes its members. Name the runs that voted."
+        )
     ballots = [each for each in ballots_of(store, runs) if is_markable(each.question)]
     if not ballots:
         raise InputError(f"No question of {runs[0].spec.task} has a key that can mark it.")
@@ -102,7 +107,7 @@ def audit_keys(store: Store, ids: Sequence[str]) -> KeyAudit:
     audit = Audit(
         kind="keys",
         title=Words("Answer keys", "标准答案"),
-        subject=f"{runs[0].spec.task} · {counted(panel.models, 'model')}",
+        subject=runs[0].spec.task,
         verdict=_verdict(suspects, len(ballots)),
         limits=_LIMITS,
         flagged=bool(suspects),

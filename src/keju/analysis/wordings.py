@@ -11,7 +11,7 @@ from keju.analysis.comparing import compare_entrants
 from keju.analysis.comparison import Comparison
 from keju.analysis.entrants import Entrant
 from keju.analysis.phrases import gap_between, joined, listed, points
-from keju.core.errors import InputError, unknown_name
+from keju.core.errors import DataUnavailableError, InputError, unknown_name
 from keju.core.progress import Progress
 from keju.core.setup import Setup
 from keju.core.text import Words
@@ -93,7 +93,7 @@ def prompt_trial(
     for label, (prompt, count) in wanted.items() if only != "wordings" else ():
         try:
             place = place_of(prompt, count)
-        except InputError as error:
+        except (InputError, DataUnavailableError) as error:
             # Only what the user did not ask for by name may be passed over.
             if label is _ZERO_SHOT or (count and (given.shots or given.shots_from)):
                 raise

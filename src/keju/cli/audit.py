@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from keju.runner.examine import Examination
     from keju.store import Audit, Store
 
-Asking = Coroutine[Any, Any, list["Audit"]]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the job's size; send nothing.")]
 _NOT_FOR_AUDITS = ("pass_mark", "stand_ins")
 
@@ -35,7 +34,7 @@ def order(
 
     progress = progress_on_stderr()
     examination = order_examination(task, models, setup, progress)
-    _hold(examination, lambda store: audit_order(store, examination, progress), dry_run, as_json)
+    _hold(examination, lambda s: _asked(audit_order(s, examination, progress)), dry_run, as_json)
 
 
 @with_setup(without=(*_NOT_FOR_AUDITS, "prompt"))
@@ -67,7 +66,7 @@ def prompts(
 
     progress = progress_on_stderr()
     trial = prompt_trial(task, models, wordings or [], setup, progress, only)
-    _hold(trial.examination, lambda store: audit_prompts(store, trial, progress), dry_run, as_json)
+    _hold(trial.examination, lambda s: _asked(audit_prompts(s, trial, progress)), dry_run, as_json)
 
 
 @with_setup(without=(*_NOT_FOR_AUDITS, "shuffle_options", "fresh"))
@@ -100,9 +99,8 @@ def leak(
     """Are the questions in a corpus, or in a model's memory?"""
     from keju.analysis.asking import paper_of
     from keju.analysis.leak_corpus import audit_corpus
-    from keju.analysis.leak_model import SHUFFLE, audit_models, leak_trial
+    from keju.analysis.leak_model import audit_models, leak_trial
     from keju.report.progress import progress_on_stderr
-    from keju.store import Store
 
     if not models and (tests or dry_run or not corpus):
         flag = "--test" if tests else "--dry-run"
@@ -114,16 +112,16 @@ def leak(
     progress = progress_on_stderr()
     paper = paper_of(task, setup, progress)
     trial = leak_trial(task, paper, models, tests or [], setup, progress) if models else None
-    with Store() as store:
-        if trial and dry_run:
-            probing = dict.fromkeys(x for own in trial.tests for x in own if x != SHUFFLE)
-            _forecast(trial.shuffling, store, as_json, {x: trial.probes(x) for x in probing})
-            return
+
+    def audit(store: "Store") -> list["Audit"]:
         audits = [audit_corpus(store, paper, corpus, setup, progress)] if corpus else []
         if trial:
             found = {match["id"] for each in audits for match in each.details["matches"]}
             audits += _asked(audit_models(store, trial, progress, found))
-    _present(audits, as_json)
+        return audits
+
+    probes = trial.probe_counts() if trial and dry_run else {}
+    _hold(trial.shuffling if trial else None, audit, dry_run, as_json, probes)
 
 
 def keys(
@@ -182,18 +180,22 @@ def keys(
 
 
 def _hold(
-    examination: "Examination", audit: Callable[["Store"], Asking], dry_run: bool, as_json: bool
+    examination: "Examination | None",
+    audit: Callable[["Store"], list["Audit"]],
+    dry_run: bool,
+    as_json: bool,
+    probes: dict[str, int] | None = None,
 ) -> None:
     from keju.store import Store
 
     with Store() as store:
         if dry_run:
-            _forecast(examination, store, as_json)
+            _forecast(examination, store, as_json, probes or {})
         else:
-            _present(_asked(audit(store)), as_json)
+            _present(audit(store), as_json)
 
 
-def _asked(work: Asking) -> list["Audit"]:
+def _asked(work: Coroutine[Any, Any, list["Audit"]]) -> list["Audit"]:
     from keju.analysis.asking import StoppedError
     from keju.core.blocking import run_blocking
     from keju.runner.budget import BudgetSpentError
@@ -231,10 +233,7 @@ def _present(audits: Sequence["Audit"], as_json: bool) -> None:
 
 
 def _forecast(
-    examination: "Examination | None",
-    store: "Store",
-    as_json: bool,
-    probes: dict[str, int] | None = None,
+    examination: "Examination | None", store: "Store", as_json: bool, probes: dict[str, int]
 ) -> None:
     from keju.report.listing import show_forecasts
     from keju.runner.dry_run import forecast
@@ -246,7 +245,7 @@ def _forecast(
         return
     if forecasts:
         show_forecasts([replace(x, task=f"{x.task} {_manner(x.signature)}") for x in forecasts])
-    for test, count in (probes or {}).items():
+    for test, count in probes.items():
         print(f"The {test} test would take up to {counted(count, 'more request')} for each model.")
 
 

@@ -32,4 +32,4 @@ def compare(
         from keju.report.comparison_tables import show_comparison
 
         show_comparison(comparison, everything=everything)
-    warn(note.en for note in comparison.notes)
+    warn(comparison.warnings)

@@ -46,13 +46,16 @@ def judge(
     """
     from keju.analysis.judge import judge_run, judgement_of
     from keju.analysis.judge_cases import Docket
-    from keju.analysis.judge_sample import LABEL, export_sample, import_labels
+    from keju.analysis.judge_sample import LABEL, check_sample_name, export_sample, import_labels
     from keju.core.blocking import run_blocking
     from keju.models import open_model
     from keju.report.judging import show_judgement
     from keju.report.progress import progress_on_stderr
+    from keju.runner.examine import Examination
     from keju.store import Run, Store
 
+    if output:
+        check_sample_name(output)
     hearing = None
     with Store() as store:
         found = store.runs.find(run)
@@ -63,14 +66,10 @@ def judge(
             unlabelled = f"; {counted(blank, 'row is', 'rows are')} blank" * bool(blank)
             complain(f"Read {counted(count, 'label')} from {labels}{unlabelled}.")
         if model:
+            opened, progress = open_model(model, setup.model), progress_on_stderr()
+            budget = Examination([], [opened], setup).budget([opened])
             judging = judge_run(
-                store,
-                found,
-                open_model(model, setup.model),
-                limit=limit,
-                seed=seed,
-                max_cost=setup.asking.max_cost,
-                progress=progress_on_stderr(),
+                store, found, opened, limit=limit, seed=seed, budget=budget, progress=progress
             )
             try:
                 hearing = run_blocking(judging)
