@@ -139,6 +139,9 @@ def test_mistakes_on_the_command_line_are_named(host, team, tmp_path, monkeypatc
     assert "There is no file" in submit(host, "--replies", tmp_path / "none", status=2).err
     assert "billions" in submit(host, *file, "--size", "nan", status=2).err
     assert "no round “r2”" in submit(host, *file, "--round", "r2", status=2).err
+    with monkeypatch.context() as patch:
+        patch.setattr("keju.server.uploads.submit_replies", None)
+        assert "Server Error). Tell its operator" in submit(host, *file, status=2).err
     with LoopbackServer() as other:
         assert "did not answer as keju" in submit(host, *file, "--server", other.url, status=2).err
     monkeypatch.setenv("KEJU_TOKEN", "keju_wrong")

@@ -85,9 +85,11 @@ class RoundClient:
             document = None
         if not isinstance(document, dict):
             said = clip(body.decode("utf-8", "replace"), 80)
+            advice = "Check --server, and whether it needs https://."
+            if status >= 500 or status == 413:
+                advice = "Tell its operator. Your team's page shows whether an upload arrived."
             raise InputError(
-                f"{self._server} did not answer as keju does (HTTP {status}: {said}). "
-                "Check --server, and whether it needs https://."
+                f"{self._server} did not answer as keju does (HTTP {status}: {said}). {advice}"
             )
         return document
 

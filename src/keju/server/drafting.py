@@ -187,8 +187,10 @@ def _require_two_halves(placed: Sequence[Placed], halves: list[bool], counts: li
     if no_final or len({half for half, count in zip(halves, counts, strict=True) if count}) < 2:
         names = ", ".join(sorted(no_final or set(tasks)))
         raise RefusedError(
-            f"{names} cannot be split into a public and a private half. Add more questions.",
-            f"{names} 的题目太少，无法分成公开和保密两半。请增加题目。",
+            f"{names} cannot be split into a public and a private half. Add more questions: "
+            "copies of one, and those of one passage, count as one.",
+            f"{names} 的题目太少，无法分成公开和保密两半。请增加题目；"
+            "重复的题和同一材料下的题只算一道。",
         )
 
 

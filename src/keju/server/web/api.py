@@ -140,7 +140,7 @@ def resume(visit: Visiting, number: Number, given: schemas.Resumption) -> Any:
 
 @team.post("/submissions/{number}/cancel", response_model=schemas.Submission)
 def cancel(visit: Visiting, number: Number) -> Any:
-    """Stop a job for good. A team's first 10 cancelled jobs in a round cost no submission."""
+    """Stop a job for good. A team's first few in a round give their submissions back."""
     actions.cancel_job(visit, number)
     return submission(visit, number)
 

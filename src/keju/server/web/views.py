@@ -71,13 +71,13 @@ def facet_columns(task: RoundTask, result: Result) -> dict[str, list[Column]]:
 
 
 def best_scores(columns: Sequence[Column], rows: Sequence[Row]) -> list[float | None]:
-    return [
-        (max if column.higher_is_better else min)(
-            (value for row in rows if (value := column.of(row.result).value) is not None),
-            default=None,
-        )
-        for column in columns
-    ]
+    """A column in which all score alike has no best."""
+
+    def best(column: Column) -> float | None:
+        values = {value for row in rows if (value := column.of(row.result).value) is not None}
+        return (max if column.higher_is_better else min)(values) if len(values) > 1 else None
+
+    return [*map(best, columns)]
 
 
 def radar(rows: Sequence[Row], areas: Sequence[Column]) -> Markup:
