@@ -248,3 +248,12 @@ def test_nothing_is_asked_for_a_vote_or_for_a_sample_that_cannot_be_written(tmp_
         assert ".xlsx or .csv" in judge(run, server, "-o", tmp_path / "a.pdf", status=2).err
     assert not server.requests
     assert "is a vote" in keju("audit", "keys", run, other, vote, status=2).err
+
+
+def test_deleting_a_run_s_replies_takes_the_judge_s_too(tmp_path):
+    run = explained_run(tmp_path)
+    with LoopbackServer(by_number) as server:
+        judge(run, server)
+    keju("delete", run, "--replies")
+    with Store() as store:
+        assert store.database.rows("SELECT messages FROM replies") == []

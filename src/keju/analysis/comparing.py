@@ -110,7 +110,7 @@ def _task(store: Store, entrants: Sequence[Entrant], key: str, metric_name: str 
     if not positions[0]:
         raise nothing_in_common(runs)
     metric = _shared_metric(runs, metric_name)
-    grid = Grid(metric, runs[0].spec.seed)
+    grid = Grid(metric)
     for run, shared in zip(runs, positions, strict=True):
         grid.add(marked_questions(store, run), shared)
     name = runs[0].spec.task

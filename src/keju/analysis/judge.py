@@ -55,7 +55,8 @@ async def judge_run(
     async def grade(case: Case) -> None:
         nonlocal done
         if case.text:
-            _, reply, cached = await asker.ask(_request(case))
+            reply_id, reply, cached = await asker.ask(_request(case))
+            store.replies.attach(reply_id, run.number)
             hearing.cached += cached
             hearing.requests += not cached
             if reply.stop is Stop.FAILED:

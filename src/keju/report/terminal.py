@@ -84,7 +84,7 @@ def _headline(run: RunResult) -> list[str]:
 
 def show_points(points: Points) -> None:
     earned = f"{points.earned:g} of {points.possible:g} [{points.low:.1f}, {points.high:.1f}]"
-    waiting = f"; {points.ungraded:g} await a judge" if points.ungraded else ""
+    waiting = f"; {points.ungraded:g} left for a judge" if points.ungraded else ""
     say(text("Points     ", "bold"), earned + waiting)
     if points.pass_mark is not None:
         verdict = points.verdict or "no verdict while the run is incomplete"

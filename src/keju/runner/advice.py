@@ -52,15 +52,18 @@ class Watch:
         failed = self.outcomes[Outcome.FAILED]
         if not failed:
             return
-        cause = f" Most often: {clip(failure, 200)}" if failure else ""
+        reason = clip(failure, 200)
+        cause = (
+            Words(f" Most often: {reason}", f"最常见的原因：{reason}") if reason else Words("", "")
+        )
         asked_here = self._run.spec.method.get("prompt") != "elsewhere"
         remedy = Words("Run the same command again to finish it.", "再次运行同一命令即可补完。")
         if not asked_here:
             remedy = Words("Add the missing replies and score again.", "补齐回答后请重新评分。")
         yield Words(
             f"The run is incomplete: {counted(failed, 'reply is', 'replies are')} missing and "
-            f"counted as wrong. {remedy.en}{cause}",
-            f"本次运行尚未完成：缺少 {failed:,} 条回答，均按答错计。{remedy.zh}{cause}",
+            f"counted as wrong. {remedy.en}{cause.en}",
+            f"本次运行尚未完成：缺少 {failed:,} 条回答，均按答错计。{remedy.zh}{cause.zh}",
         )
 
     def _lost(self) -> Iterator[Words]:

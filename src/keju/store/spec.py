@@ -29,7 +29,6 @@ class RunSpec:
     official: bool = False
     terms: str = ""
     has_points: bool = False
-    seed: int = 0
     repeats: int = 1
     circular: bool = False
     explain: bool = False
