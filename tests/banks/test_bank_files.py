@@ -187,3 +187,8 @@ def test_the_real_samples(reference):
             assert (found.kind, found.key.answer) == (probe["kind"], probe["answer"]), name
             assert (len(found.options) or 2) == probe["n_options"], name
             assert not found.context, name
+
+
+def test_a_long_gap_in_a_list_of_keys(tmp_path):
+    text = f"1.哪个是金属？\nA.木 B.铁\n参考答案\n1.B\n完。{' ' * 30_000}完。"
+    assert rows_of(write_text(tmp_path / "bank.txt", text))[0].key.answer == "B"

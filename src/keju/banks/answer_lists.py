@@ -13,12 +13,14 @@ from keju.banks.seen import Part, Seen
 from keju.core.text import fold_width
 
 _TITLE = re.compile(
-    r"[^。?:]{0,24}?(?:答案|answers?|answer key)"
-    r"(?:[及与和]?(?:解析|详解|评分标准)|表|汇总|速查|部分)?[】\])]?:?",
+    r"(?:附:)?[^。?:]{0,24}?(?:答案|answers?|answer key)"
+    r"(?:[及与和]?(?:解析|详解|评分标准)|表|汇总|速查|部分)?(?:\(\w{2,8}\))?[】\])]?:?",
     re.I,
 )
 _KEY = r"[A-H](?:[,、]?[A-H]){0,7}(?![A-Za-z])|[√×✓✔✗✘TFXYN](?![A-Za-z])|正确|错误|[对错]"
-_PAIR = re.compile(rf"\(?(\d{{1,5}})\s*[.、:)]?\s*[(\[【]?\s*({_KEY})\s*[)\]】]?[\s,;、。.]*")
+_PAIR = re.compile(
+    rf"[(第]?(\d{{1,5}})题?\s*+[.、:)-]?\s*+[(\[【]?\s*+({_KEY})\s*+[)\]】]?[\s,;、。.]*"
+)
 _RUN = re.compile(r"(\d{1,5})(?:\s*[-~—–]+\s*(\d{1,5}))?\s*[.、:]?\s*([^\d]+)")
 _SECTION = re.compile(r"[一二三四五六七八九十][、.．]\s*(?:[^\d\s:：]{2,6}题)?\s*[:：]?\s*")
 _ONLY_KEYS = re.compile(r"(?:[A-H√×✓✔✗✘TF对错]|正确|错误|[\s,，;；、])+")
@@ -60,7 +62,7 @@ def _packed(text: str) -> list[tuple[int, str]]:
 
 def _packed_line(seen: Seen) -> list[tuple[int, str]]:
     text = _after_section(seen.text)
-    return _packed(text) if text[:1].isdigit() or text[:1] in "(（" else []
+    return _packed(text) if text[:1].isdigit() or text[:1] in "(（第" else []
 
 
 def _after_section(text: str) -> str:
@@ -166,7 +168,7 @@ def _read_list(seen: list[Seen], start: int, types_asked: set[str]) -> tuple[lis
             pass
         elif packed := _packed_line(this):
             entries += [Entry(number, key, declared) for number, key in packed]
-        elif (inline := re.match(r"(\D{2,16}?)\s*[:：]?\s*(\d.*)", this.text)) and (
+        elif (inline := re.match(r"(\D{2,16}?)[\s:：]*+(\d.*)", this.text)) and (
             (heading := look.heading_of(inline[1])) and (packed := _packed(inline[2]))
         ):
             declared = heading.type

@@ -22,6 +22,7 @@ _BEFORE_NUMBER = re.compile(
     r"\s*([(（【\[]\s*(?:[A-H\s,，、]{0,12}|[√×✓✔✗✘╳对错TFXx]|[^\W\d]{2,6}题|[单多]选|判断)\s*[)）】\]])\s*"
     r"(\d{1,6}\s*[.．、])"
 )
+_BARE_KEY_BEFORE_NUMBER = re.compile(r"\s*([A-H]{1,8}|[√×])\s+(?=\d{1,6}[.．、][^\x00-\x7f])")
 _STEM_MARK = re.compile(
     r"\s*(?:[【\[](题目|题干|问题)[】\]][:：]?|(题目|题干|问题|问|Q)\s*[:：\t])\s*(?=\S)"
 )
@@ -31,6 +32,7 @@ _SUBNUMBER = re.compile(r"\s*(\d{1,4})[.-](\d{1,2})[\s、．]\s*(?=[^\x00-\x7f])
 _ALONE = re.compile(r"\d{1,4}[.．、]?|第\s*\d+\s*题[.．、:：]?|[A-L][.．、]")
 _ENDED = re.compile(r"(?:[(（]\s*[√×✓✔✗✘对错]\s*[)）]。?|[√×]|答案[:：】]\s*\S{1,8})\s*$")
 _GLUED_NUMBER = re.compile(r"(?<=[\s)）√×。A-H])(\d{1,5})[.．、](?!\d)")
+_ONLY_VERDICTS = re.compile(r"[\d\s.．、,，;；()（）√×✓✔✗✘对错]+")
 _BRACKETS = re.compile(r"[(（][\sA-H]*[)）]")
 
 
@@ -72,13 +74,15 @@ def _relabelled(line: Line) -> Line:
 def _with_numbers_first(lines: list[Line]) -> Iterator[Line]:
     """A key or a type may stand before the number, as in （B）12. But （B）1.5 is an option."""
     for index, line in enumerate(lines):
+        if bare := _BARE_KEY_BEFORE_NUMBER.match(line.text):
+            line = _rewritten(line, bare.end(), f"（{bare[1]}）")
         match = _BEFORE_NUMBER.match(line.text)
         if match and look.option_label(match[1]):
             below = (other.text.strip() for other in lines[index + 1 : index + 4])
             option = next(filter(look.option_label, below), "")
             is_alike = option[:1] == match[1][0] and len(match[1]) == 3
             match = match if look.option_label(option) == "A" and not is_alike else None
-        yield _rewritten(line, match.end(), match[2] + match[1]) if match else line
+        yield _rewritten(line, match.end(), match[2] + match[1]) if match else lines[index]
 
 
 def _without_candidate(lines: list[Line]) -> Iterator[Line]:
@@ -209,7 +213,9 @@ def _unglued(lines: list[Line]) -> Iterator[Line]:
         number = look.number_of(line.text.strip())
         last = number.value if number and not number.doubtful else last
         start = 0
-        for match in _GLUED_NUMBER.finditer(line.text):
+        for match in (
+            () if _ONLY_VERDICTS.fullmatch(line.text) else _GLUED_NUMBER.finditer(line.text)
+        ):
             if int(match[1]) != last + 1:
                 continue
             before = line.text[start : match.start()]

@@ -11,7 +11,7 @@ from keju.core.matching import letters_only
 
 EMPTY_BRACKETS = "（ ）"
 BLANK = re.compile(r"[(（【\[][\s_]*[)）】\]]|_{2,}|＿+")
-_LETTERS = "[A-La-lＡ-Ｌ]"
+_LETTERS = "[A-La-lＡ-Ｌａ-ｌ]"
 _KEY_LETTERS = rf"{_LETTERS}(?:[\s,，、;；.．|]{{0,2}}{_LETTERS}){{0,11}}"
 _IN_BRACKETS = re.compile(
     rf"[(（【\[〔《]\s*选?({_KEY_LETTERS})。?\s*[)）】\]〕》]|(?<!_)_+\s*({_KEY_LETTERS})\s*_+"
@@ -36,6 +36,7 @@ _AFTER_LAST_OPTION = re.compile(
 )
 _BRACKETS_AFTER_LAST_OPTION = re.compile(r"(?<![A-Za-z])[(（【]\s*([A-H]{1,8})\s*[)）】]$")
 TICK = re.compile(
+    r"(?<!\s)"
     r"\s*(?:[(（【\[]\s*(?:正确答案|答案|正确|对|[√✓✔])\s*[)）】\]]|←\s*(?:正确)?答案|[√✓✔✅]|\t\*)$"
     r"|^\[[xX]\]\s*|(?<=[\u4e00-\u9fff。]) ?[*★☆▲]$"
 )

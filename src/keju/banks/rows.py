@@ -22,6 +22,8 @@ _FOOTER = re.compile(
     r"(?:合计|总计|总分|小计)\W*\d*\W*$|(?:编制|审核|制表|批准|备注|说明|注)人?\s*[:：]"
 )
 _REQUIRED = re.compile("[必选]填")
+# The medical types that never share a case.
+_STANDS_ALONE = re.compile("A[12]|B1?型?题?$")
 _SHORTEST_CASE = 12
 
 
@@ -241,6 +243,13 @@ class RowReader:
         draft.type, draft.points = draft.type or heading.type, draft.points or heading.points
         if heading.chapter:
             draft.facets["chapter"] = heading.chapter
+        declared = self._columns.one.get(roles.TYPE)
+        if (
+            declared is not None
+            and self._left_in_case <= 0
+            and _STANDS_ALONE.match(cells[declared])
+        ):
+            self._case = None
         if self._case and draft.key:
             draft.context = draft.context or self._case.stem
             if self._case.options and not draft.options:
