@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 
@@ -65,3 +66,10 @@ def test_another_file_is_not_taken_for_a_store(home):
 def test_a_home_that_is_a_file_is_named(home):
     home.write_text("")
     assert "KEJU_HOME" in keju("runs", status=2).err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
+def test_only_its_owner_can_read_a_new_store(home):
+    with Store(home):
+        modes = {file.name: file.stat().st_mode & 0o777 for file in home.glob("keju.sqlite*")}
+    assert modes == dict.fromkeys(("keju.sqlite", "keju.sqlite-wal", "keju.sqlite-shm"), 0o600)

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,9 @@ class Database:
         self.path = path
         with self._guard():
             path.parent.mkdir(parents=True, exist_ok=True)
+            # It holds private banks and a round's hidden keys. SQLite's side files take this mode.
+            with suppress(FileExistsError):
+                path.touch(0o600, exist_ok=False)
             self._connection = sqlite3.connect(
                 path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
             )
