@@ -138,6 +138,13 @@ def test_a_table_of_keys_without_names_and_with_a_gap(document, read):
     assert read() == [METAL, "skipped: it has no key", METAL]
 
 
+def test_a_table_of_keys_above_the_questions(document, read):
+    add_table(document, [["题号", "1", "2", "3"], ["答案", "B", "", "B"]])
+    for number in (1, 2, 3):
+        add(document, f"{number}.哪个是金属？", "A.木 B.铁")
+    assert read() == [METAL, "skipped: it has no key", METAL]
+
+
 def test_a_table_in_a_stem_and_a_table_of_keys(document, read):
     add(document, "1.哪个方案收益高？")
     add_table(document, [["方案", "收益"], ["甲", "15"], ["乙", "12"]])

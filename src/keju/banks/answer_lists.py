@@ -1,7 +1,8 @@
-"""Keys that stand apart from their questions: in a list or a table at the end."""
+"""Keys that stand apart from their questions: in a list or a table, at the end or above."""
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -9,6 +10,7 @@ from keju.banks import kinds
 from keju.banks import lines as look
 from keju.banks.blocks import Block
 from keju.banks.keys import choice_key, verdict_key
+from keju.banks.outlook import ASKS, LOOKAHEAD
 from keju.banks.seen import Part, Seen
 from keju.core.text import fold_width
 
@@ -26,6 +28,7 @@ _SECTION = re.compile(r"[一二三四五六七八九十][、.．]\s*(?:[^\d\s:�
 _ONLY_KEYS = re.compile(r"(?:[A-H√×✓✔✗✘TF对错]|正确|错误|[\s,，;；、])+")
 # The number of an entry that holds a whole section's keys, in order.
 _UNNUMBERED = -1
+_LONGEST_PREFACE = 60
 
 
 @dataclass
@@ -35,6 +38,9 @@ class Entry:
     type: str
     explanation: str = ""
     style: str = "plain"
+
+
+Stretch = tuple[list[Seen], list[Entry]]
 
 
 def split_keys(text: str, count: int) -> list[str] | None:
@@ -83,10 +89,28 @@ def _numbers_row(text: str) -> list[int]:
     return [int(cell) for cell in cells] if is_numbers else []
 
 
+def _is_numbered(seen: Seen) -> bool:
+    return bool(seen.number and seen.number.style == "plain" and not seen.number.doubtful)
+
+
+def _is_lone_entry(seen: Seen) -> bool:
+    """A line such as 1.答案：B or 1.B, which needs no title to be told from a question."""
+    if not (seen.number and _is_numbered(seen) and (rest := seen.number.rest)):
+        return False
+    if (key := look.key_line(rest)) is not None:
+        return rest[0] not in "(（" and not ASKS.search(look.EXPLANATION_MARK.split(key)[0])
+    return bool(re.match(r"[A-H]{1,8}[。\s]*(?:$|【?解析)", rest))
+
+
 def _opens_list(seen: list[Seen], index: int) -> bool:
     this, following = seen[index], seen[index + 1 : index + 5]
     if len(_packed_line(this)) > (1 if this.part is Part.KEY else 2):
         return True
+    if _is_lone_entry(this):
+        # Not where each question is followed by its own number and key.
+        below_it = (other for other in seen[index + 1 : index + LOOKAHEAD] if _is_numbered(other))
+        second = next(below_it, None)
+        return _is_lone_entry(second) if second else "答案" in this.text
     if this.text.startswith("题号"):
         below = following[0].text if following else ""
         return "答案" in this.text or bool(
@@ -205,25 +229,89 @@ def _is_entry(number: look.Number, last: Entry | None) -> bool:
     return (number.style, number.value) == (last.style, last.number + 1)
 
 
-def split_off_lists(seen: list[Seen]) -> list[tuple[list[Seen], list[Entry]]]:
-    """The paper in stretches, each with the list of keys that follows it."""
-    stretches: list[tuple[list[Seen], list[Entry]]] = []
+def _holds_only_keys(seen: Seen) -> bool:
+    is_row = seen.text.startswith("题号") or _numbers_row(seen.text) or seen.part is Part.KEY
+    is_run = _packed_line(seen) or _ONLY_KEYS.fullmatch(_after_section(seen.text))
+    return bool(is_row or is_run or _is_lone_entry(seen))
+
+
+def _read_list_above(seen: list[Seen], first: int) -> tuple[list[Entry], int]:
+    """As `_read_list`, for bare keys with questions below them. No entries if none follow."""
+    end = first
+    for index in range(first, len(seen)):
+        if _holds_only_keys(seen[index]):
+            end = index + 1
+        elif seen[index].number:
+            entries = _read_list(seen[first:end], 0, set())[0]
+            return [entry for entry in entries if entry.key], end
+        elif seen[index].label or index > end + LOOKAHEAD:
+            break
+    return [], first
+
+
+def _split_at_lists_above(seen: list[Seen]) -> list[Stretch]:
+    """A paper that opens with its keys may open each later section with its own too."""
+    stretches: list[Stretch] = [([], [])]
+    # The numbers so far, which may be those of a notice.
+    numbers: set[int] = set()
+    typed, index = False, 0
+    while index < len(seen):
+        this, (lines, keys) = seen[index], stretches[-1]
+        headed = bool(lines) and lines[-1].part is Part.HEADING
+        is_grid = this.text.startswith("题号") and _numbers_row(this.text)
+        if (headed or not keys) and (is_grid or _opens_list(seen, index)):
+            entries, end = _read_list_above(seen, index - headed)
+            if end > index and {entry.number for entry in entries} - numbers:
+                if keys:
+                    stretches.append(([lines.pop()], entries))
+                else:
+                    keys += entries
+                    if numbers:  # They were a notice's.
+                        lines[:] = [line for line in lines if line.part is Part.HEADING]
+                numbers, index = set(), end
+                continue
+            if end > index and not entries and is_grid:
+                index = end  # A grid for the candidate's answers.
+                continue
+        if not keys:
+            is_asked = this.number and (typed or _asks(seen, index)) and not _holds_only_keys(this)
+            if is_asked or this.label or index > _LONGEST_PREFACE:
+                return [(lines + seen[index:], [])]
+            typed = typed or this.part is Part.HEADING
+            numbers |= {this.number.value} if this.number else set()
+        lines.append(this)
+        index += 1
+    return stretches
+
+
+def _split_at_lists_below(seen: list[Seen]) -> list[Stretch]:
+    stretches: list[Stretch] = []
     start = index = 0
-    asked = False
+    asked = keyed = False
     types_asked: set[str] = set()
     while index < len(seen):
-        if asked and _opens_list(seen, index):
+        # Where questions have key lines, 1.答：… answers a part of one of them.
+        if asked and _opens_list(seen, index) and not (keyed and _is_lone_entry(seen[index])):
             # A heading just above the list belongs to it.
             first = index - (seen[index - 1].part is Part.HEADING and index > start)
             entries, end = _read_list(seen, first, types_asked)
             if entries and end > index:
                 stretches.append((seen[start:first], entries))
-                start, index, types_asked = end, end - 1, set()
+                start, index, types_asked, keyed = end, end - 1, set(), False
         elif seen[index].part is Part.HEADING and (heading := look.heading_of(seen[index].text)):
             types_asked.add(heading.type)
         asked = asked or seen[index].number is not None
+        keyed = keyed or (index >= start and seen[index].part is Part.KEY)
         index += 1
     return [*stretches, (seen[start:], [])]
+
+
+def split_off_lists(seen: list[Seen]) -> Iterator[Stretch]:
+    """The paper in stretches, each with the keys that are listed above or below it."""
+    for lines, above in _split_at_lists_above(seen):
+        (first, below), *others = _split_at_lists_below(lines)
+        yield first, above + below
+        yield from others
 
 
 def _give_in_order(blocks: list[Block], entries: list[Entry]) -> None:

@@ -10,6 +10,7 @@ from keju.banks.assembly import assemble
 from keju.banks.codings import Codings
 from keju.banks.columns import assigned_roles
 from keju.banks.draft import Draft, Notes
+from keju.banks.leaks import may_end_in_key
 from keju.banks.passes import Pass
 from keju.banks.sources import Placed, Source, open_source
 from keju.banks.tidying import Tidier
@@ -17,6 +18,7 @@ from keju.banks.validation import checked
 from keju.core.errors import InputError, unknown_name
 from keju.core.options import BankOptions
 from keju.core.question import Question, Skipped
+from keju.core.text import counted
 
 MAX_QUESTIONS = 1_000_000
 _SUFFIXES = (".xlsx", ".xlsm", ".xls", ".csv", ".tsv", ".docx", ".txt", ".md", ".json", ".jsonl")
@@ -109,6 +111,7 @@ class _Reader:
         reading = Pass(str(file.path), self.options, notes, self.unused_columns)
         codings = Codings(reading.name, self.options.key_coding, file.drafts, notes)
         self.position = 0
+        doubtful = []
         for where, found in file.tidied(reading):
             self.position += 1
             name = self._unique(found.id, file)
@@ -119,8 +122,16 @@ class _Reader:
             else:
                 row = checked(found if found.id == name else replace(found, id=name), where)
             if isinstance(row, Question) and row.key is None and self._has_keys:
-                row = Skipped(where, "it has no key", row.text, row.explanation, row.facets)
+                row = _without_key(row, where)
+            if isinstance(row, Question) and may_end_in_key(row):
+                doubtful.append(where)
             yield _in_folder(row, file.label) if file.label else row
+        if doubtful:
+            notes.warn(
+                f"The key's letters end the stem of {counted(len(doubtful), 'question')}, and a "
+                f"model sees them ({'; '.join(doubtful[:5])}{' …' * (len(doubtful) > 5)}). "
+                "If they are the key, put them in brackets."
+            )
         if not self.position and file.label:
             notes.warn("It holds no questions, and is left out.")
 
@@ -135,6 +146,13 @@ class _Reader:
                 "D, 答案, or the flags --header-row and --column. A paper needs numbered questions "
                 "with options or keys."
             )
+
+
+def _without_key(question: Question, where: str) -> Skipped:
+    reason = "it has no key"
+    if question.kind.is_choice and ", row " in where:  # Of a sheet or of a table in Word.
+        reason += " in writing, and a table's colours are not read"
+    return Skipped(where, reason, question.text, question.explanation, question.facets)
 
 
 def _in_folder(row: Question | Skipped, label: str) -> Question | Skipped:

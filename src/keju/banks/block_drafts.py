@@ -19,6 +19,11 @@ _KEY_THEN_WORDS = re.compile(
 )
 
 
+_TERM_THEN_DEFINITION = re.compile(
+    r"(?!请|试[述解]|(?:名词)?解释)([^:：\n，。？?]{1,60})[:：\n]\s*([^?？]{6,})"
+)
+
+
 def _joined(lines: list[Line]) -> str:
     """The lines as one text, mended where a full line broke off in mid-sentence."""
     pieces: list[str] = []
@@ -165,7 +170,7 @@ def _take_fields(block: Block, draft: Draft) -> None:
             draft.facets |= beside.facets
 
 
-def _take_group(group: Block, draft: Draft) -> None:
+def _take_group(group: Block, hints: tuple[str, ...], draft: Draft) -> None:
     case, options = _split(group) if group.label else (_joined(group.body), {})
     if options and (draft.options or verdict_key(draft.key)):
         return
@@ -174,15 +179,19 @@ def _take_group(group: Block, draft: Draft) -> None:
     if group.label and not options:
         draft.fault = draft.fault or "the labels of its shared options are missing or out of order"
     draft.options = draft.options or options
-    draft.context = case
+    draft.context = "\n".join([case, *hints]).strip()
     if case or options:
         draft.cluster = group.where
     if group.number and draft.id:
         draft.id = f"{group.number.value}-{draft.id}"
 
 
-def _take_unmarked_answer(draft: Draft, notes: Notes) -> None:
-    """Revision notes put the answer straight below a short question."""
+def _take_unmarked_answer(draft: Draft, heading: look.Heading, notes: Notes) -> None:
+    """Revision notes put the answer straight after a term, or below a short question."""
+    if heading.has_terms and (match := _TERM_THEN_DEFINITION.fullmatch(draft.stem)):
+        draft.stem, draft.key = match[1].strip(), match[2]
+        notes.warn("Under 名词解释, the text after a term is read as its answer.")
+        return
     asked, _, rest = draft.stem.partition("\n")
     is_question = asked.endswith(("？", "?")) or re.match("请?(?:简述|试述|论述|简答|列举)", asked)
     if rest and is_question and not re.search("[?？]|^[(（]?(?:要求|提示|注)|请", rest):
@@ -209,9 +218,9 @@ def block_draft(block: Block, notes: Notes) -> Draft:
         draft.fault = "its option labels are missing or out of order"
     _take_keys(block, draft)
     if block.group:
-        _take_group(block.group, draft)
+        _take_group(block.group, block.hints, draft)
     if heading.type == kinds.SHORT and not (draft.key or draft.options or block.keyed):
-        _take_unmarked_answer(draft, notes)
+        _take_unmarked_answer(draft, heading, notes)
     if not draft.key and not block.keyed and any(line.styles for line in block.body):
         _key_from_styles(block, draft, notes)
     draft.explanation = "\n".join(filter(None, block.explanation))

@@ -38,6 +38,9 @@ class Block:
     phase: Part = Part.TEXT
     # The last item of a numbered list inside this question.
     inner: Number | None = None
+    # Where a closing 提示 begins in `explanation`, and those that earlier questions passed on.
+    hint_from: int | None = None
+    hints: tuple[str, ...] = ()
     fault: str = ""
 
     @property
@@ -261,6 +264,11 @@ class Cutter:
     def _on_text(self, index: int) -> None:
         seen, block = self.seen[index], self.current
         number = seen.number
+        if block and self._is_hint(index, block):
+            block.hint_from = len(block.explanation) if block.hint_from is None else block.hint_from
+            block.explanation.append(seen.text)
+            block.phase = Part.EXPLANATION
+            return
         if number and block and self._opens_subquestions(index, block, number):
             self.blocks.pop()
             self.group = block
@@ -274,6 +282,13 @@ class Cutter:
             if number and not number.doubtful:
                 block.inner = number
             self._add_text(block, index, seen.text)
+
+    def _is_hint(self, index: int, block: Block) -> bool:
+        """Whether a line is a 提示 below the whole of one question of a case."""
+        if not (block.group and not block.group.label and look.HINT.match(self.seen[index].text)):
+            return False
+        following = self.outlook.ahead(index)[0]
+        return bool(block.label or block.keys) and following is not Part.TEXT
 
     def _opens_subquestions(self, index: int, block: Block, number: Number) -> bool:
         """A case is followed by （1）, which has options or a key of its own."""
@@ -344,6 +359,7 @@ class Cutter:
             earlier = self.blocks[-1] if self.blocks and block is None else None
             block = earlier if earlier and not earlier.keyed else self._open(index, None)
             self.current = block
+        block.hint_from = None
         if seen.part is Part.KEY:
             block.keys.append(seen.text)
             block.keyed = True

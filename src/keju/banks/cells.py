@@ -7,7 +7,7 @@ from typing import Any
 from keju.banks.draft import Draft
 from keju.banks.files import parse_json
 from keju.banks.keys import verdict_key
-from keju.banks.lines import option_label
+from keju.banks.lines import KEY_MARK, option_label
 from keju.banks.options import LABELS, split_options
 from keju.core.question import TRUE
 from keju.core.text import fold_width
@@ -15,6 +15,11 @@ from keju.core.text import fold_width
 _SEPARATORS = ("$;$", "\n", "||", "|", "｜", "###", "##", "**", "@@", "&", "；", ";", "\t", "#")
 _WEAK_SEPARATORS = ("、", "，", ",", "/", " ")
 _OWN_LABEL = re.compile(r"\s*(?:[(\[【]([A-Z])[)\]】][.、:]?|([A-Z])(?:\s*([.、:)])|[ ,-]))\s*")
+# An option A that ends a stem. It asks nothing, and no B follows as in A、B两地.
+_FIRST_OPTION = re.compile(
+    r"(?<=[。？?)）:：\n\t])[ \u3000]{0,8}[AＡ][.．、]"
+    r"(?![^\n]{0,80}(?:[BＢ]|[(（]\s*[)）]|__))([^\n?？]{1,80})(?<![是为有:：])$"
+)
 _TEXT_FIELD = re.compile("content|text|内容|desc|title|option$|answer$|value|name|label", re.I)
 _FLAG_FIELD = re.compile("correct|right|is_?(?:answer|true|key)|正确", re.I)
 # Numbers keep their spelling.
@@ -52,6 +57,29 @@ def by_own_labels(options: dict[str, str]) -> dict[str, str]:
         return options
     before, found = split_options("\n".join(sorted(options.values(), key=option_label)), alone=True)
     return found if not before and found.keys() >= set(written) and all(found.values()) else options
+
+
+def take_first_option_from_stem(draft: Draft) -> None:
+    """Option A may have stayed in the stem's cell, and the others moved left or not."""
+    texts = list(draft.options.values())
+    written = "".join(option_label(text, strict=True) for text in texts)
+    if written[:1] == "B" == option_label(texts[0]) and not any(map(_is_combination, texts)):
+        stem, options = split_options("\n".join([draft.stem, *texts]))
+        if len(options) > len(texts) - (not draft.key) and len(stem) < len(draft.stem):
+            draft.stem, draft.options = stem, options
+            return
+        if "A" in draft.options and len(texts) > 2 and written == LABELS[1 : len(texts) + 1]:
+            draft.fault = draft.fault or "its options are labelled from B, and A is missing"
+    if not (match := _FIRST_OPTION.search(draft.stem)) or KEY_MARK.search(draft.stem):
+        return
+    first, own = match[1].strip(), without_own_labels(draft.options).get("A")
+    if own in (None, "", first):
+        draft.stem = draft.stem[: match.start()].rstrip()
+        draft.options = (
+            {"A": first, **draft.options} if own is None else draft.options | {"A": first}
+        )
+    else:
+        draft.fault = draft.fault or "its stem ends in an option A, and it has another option A"
 
 
 def without_own_labels(options: dict[str, str]) -> dict[str, str]:

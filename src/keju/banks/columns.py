@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from keju.banks import roles
 from keju.banks.guessing import Guesser, column_letter, holds_options, is_key, mean_length, share
 from keju.banks.keys import choice_key
+from keju.banks.lines import option_label
 from keju.banks.options import LABELS
 from keju.banks.roles import FACET, IGNORE, KEY, OPTION, OPTIONS, STEM, Role
 from keju.core.errors import InputError, unknown_name
@@ -20,6 +21,8 @@ _SINGULAR = (
 )
 _ASSIGNABLE = (*_SINGULAR, roles.IMAGE, FACET, IGNORE)
 _END_OF_STEM = re.compile("[。？?)）]$")
+# pandas gives an empty header a name.
+_NO_NAME = re.compile(r"|Unnamed: \d+")
 _ALIASES = {"stem": STEM, "key": KEY, "kind": roles.TYPE}
 # What people and exports put in a cell that they leave unused.
 PLACEHOLDERS = frozenset(
@@ -39,6 +42,8 @@ class Columns:
     left_out: list[str] = field(default_factory=list)
     # The placeholders that this table uses for options that a question lacks.
     fillers: set[str] = field(default_factory=set)
+    # The columns without a header that may be further options, with the label of each.
+    unnamed: dict[int, str] = field(default_factory=dict)
 
     def describe(self) -> str:
         parts = [f"{role} = {self.names[index]}" for role, index in self.one.items()]
@@ -172,6 +177,45 @@ class _Finder(Guesser):
                     break
                 self.roles[index] = Role(roles.BLANK, label)
 
+    def settle_further_options(self) -> dict[int, str]:
+        """A fifth option is often typed in without a header. Gives the columns that may be one."""
+        unnamed: dict[int, str] = {}
+        options = self.having(OPTION) if self.has_header else []
+        labels = {self.roles[index].label for index in options}
+        if not options or labels != set(LABELS[: len(options)]):
+            return unnamed
+        spare = [
+            index
+            for index in self.having(FACET, IGNORE)
+            if index > options[-1] and index not in self.assigned
+            if _NO_NAME.fullmatch(self.header[index])
+        ]
+        for label, index in zip(LABELS[len(options) :], spare, strict=False):
+            is_option = self._is_option(index, label)
+            if is_option or self.roles[index - 1].name == OPTION:
+                unnamed[index] = label
+            if not is_option:
+                break
+            self.roles[index] = Role(OPTION, label)
+        return unnamed
+
+    def _is_option(self, index: int, label: str) -> bool:
+        """By its cells' own label, by a key that names it, or by the gap that it fills."""
+        cells = self.cells[index]
+        if share(cells, lambda cell: option_label(cell, strict=True) == label) > 0.5:
+            return True
+        if self.roles[index - 1].name != OPTION:
+            return False
+        rows = [row for row, cell in enumerate(cells) if cell]
+        keys = [self.cells[key][row] for key in self.having(KEY) for row in rows]
+        if any(label in (choice_key(key) or "") for key in keys):
+            return True
+        # A copy of the key or of the right option would give the answer away.
+        others = [self.cells[other] for other in self.having(KEY, OPTION)]
+        copies = any(cells[row] == other[row] for other in others for row in rows)
+        is_gap = not all(map(_NO_NAME.fullmatch, self.header[index:]))
+        return is_gap and not copies and all(self.cells[index - 1][row] for row in rows)
+
     def _spread(self, named: list[int]) -> None:
         """One header 选项 above several columns, merged or repeated."""
         run = [named[0]]
@@ -189,8 +233,8 @@ class _Finder(Guesser):
         copies_key = any(self.cells[index] == self.cells[key] for key in self.having(KEY))
         return not (filled and copies_key) and not 30 <= len(filled) == len(set(filled))
 
-    def columns(self) -> Columns:
-        columns = Columns(self.names)
+    def columns(self, unnamed: dict[int, str]) -> Columns:
+        columns = Columns(self.names, unnamed=unnamed)
         for index, role in sorted(enumerate(self.roles), key=lambda entry: entry[1].label):
             if role.label:
                 labelled = columns.labelled.setdefault(role.name, {})
@@ -250,4 +294,4 @@ def find_columns(
     finder.settle_rivals()
     finder.settle_by_neighbours()
     finder.infer()
-    return finder.columns()
+    return finder.columns(finder.settle_further_options())

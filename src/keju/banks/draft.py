@@ -29,7 +29,7 @@ class Draft:
     facets: dict[str, str] = field(default_factory=dict)
     blanks: tuple[str, ...] = ()
     fault: str = ""
-    # Its number is already off the stem.
+    # Its number is held apart, so a number that begins the stem stays.
     numbered: bool = False
 
 

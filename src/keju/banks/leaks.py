@@ -8,6 +8,7 @@ from keju.banks.keys import choice_key, is_verdict_pair, verdict_key
 from keju.banks.lines import EXPLANATION_MARK, KEY_MARK, REMARK, explanation_line
 from keju.banks.options import LABELS
 from keju.core.matching import letters_only
+from keju.core.question import Question
 
 EMPTY_BRACKETS = "（ ）"
 BLANK = re.compile(r"[(（【\[][\s_]*[)）】\]]|_{2,}|＿+")
@@ -31,6 +32,12 @@ _LETTERS_AFTER_STEM = re.compile(r"(?:(?<=[。？?)）:：])\s*|\t|(?<=[是为�
 _BETWEEN_SPACES = re.compile(r"(?:(?<!\s) {2,}|\u3000+)([A-H]{1,8})(?: {2,}|\u3000+)")
 # Between single spaces a letter is a name, as in 称为 B 类, unless a unit follows.
 _AFTER_A_VERB = re.compile(r"(?<=[是为有]) ([A-H]{1,8}) (?=[。天年月日小分秒米个次倍度元人%])")
+_CLOSING_LETTERS = re.compile(
+    r"(?<![A-Za-z0-9°.,、/+-])([A-HＡ-Ｈ](?:[、,，]?[A-HＡ-Ｈ]){0,7}) ?[。.？?]?$"
+)
+_AWAITS_ANSWER = re.compile(r"(?:[是为有于指]|包括|[采选使]用|超过|称作|叫做)[:：]?$")
+_ASKS_OTHERWISE = re.compile("[哪何谁几？?]|什么|多少")
+_NAMED_BY_A_LETTER = re.compile(r"(?:[素酶苷型]|蛋白|抗原|附录|Vit|[Vv]itamin|\d)$")
 _AFTER_LAST_OPTION = re.compile(
     r"(?:[\"”]?\t[\t ]*|(?<=\S)[ \u3000]{2,}|(?<=。)|\n|\s答[:：]\s*)([A-H]{1,8})$"
 )
@@ -150,6 +157,7 @@ def _take_letters_from_stem(draft: Draft) -> None:
     else:
         _take_spaced_letters(draft)
         _take_option_text(draft)
+        _blank_closing_key(draft)
     if draft.stem != stem:
         _cut_working_notes(draft)
 
@@ -163,6 +171,30 @@ def _take_spaced_letters(draft: Draft) -> None:
     if choice_key(draft.key) in (None, spaced[0][1]):
         _offer_key(draft, spaced[0][1])
         draft.stem = _blanked(draft.stem, spaced)
+
+
+def _closing_key(stem: str, key: str | None) -> re.Match[str] | None:
+    """The key's letters at the end of a stem, unless they end a name such as 维生素B."""
+    match = _CLOSING_LETTERS.search(stem, max(0, len(stem) - 20))
+    if not match or not key or choice_key(match[1]) != key:
+        return None
+    return None if _NAMED_BY_A_LETTER.search(stem[: match.start()].rstrip()) else match
+
+
+def may_end_in_key(question: Question) -> bool:
+    """Whether letters that were left in a stem, for want of certainty, may be its key."""
+    key = question.key
+    return bool(key and question.kind.is_choice and _closing_key(question.text, key.answer))
+
+
+def _blank_closing_key(draft: Draft) -> None:
+    """固体是B。 asks nothing unless B stands in its blank."""
+    stem, match = draft.stem, _closing_key(draft.stem, choice_key(draft.key))
+    if not match or is_verdict_pair(draft.options) or BLANK.search(stem):
+        return
+    asked = stem[: match.start()].rstrip()
+    if _AWAITS_ANSWER.search(asked) and not _ASKS_OTHERWISE.search(stem):
+        draft.stem = asked + EMPTY_BRACKETS + stem[match.end(1) :]
 
 
 def _take_option_text(draft: Draft) -> None:

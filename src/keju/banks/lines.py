@@ -31,6 +31,10 @@ REMARK = re.compile(
     r"^[(（]?\w{0,4}(?:注|提示|说明|来源|依据|出处|解读|点拨|理由)[:：]|选\s?[A-H]+(?![A-Za-z])"
     r"|^【\w{2,8}】|^(?:[依根]据)?《[^》]+》第?[\w.]{1,12}[:：]|^[(（]?[一二三四五六七八九十]{1,3}[、)）]\w{2,16}$"
 )
+# What a case reveals between its questions.
+HINT = re.compile(
+    r"[(（【\[]?(?:提示(?:信息)?|补充(?:信息|资料|病史))\s*[\d一二三四五]?\s*[:：】\]]"
+)
 _FIELD_LINE = re.compile(
     r"[【\[]?((?:试题|题目)?难度|难易度|难易程度|认知度|认知层次|知识点|考核?点|章节|分类"
     r"|题型|分值|分数|得分|标签|关键字)"
@@ -75,12 +79,13 @@ _CASE = re.compile(
 
 
 class Heading(NamedTuple):
-    """`has_cases` is for a section such as A3型题, whose questions share cases."""
+    """`has_cases` is for a section such as A3型题, and `has_terms` for 名词解释."""
 
     type: str
     points: str = ""
     chapter: str = ""
     has_cases: bool = False
+    has_terms: bool = False
 
 
 class Number(NamedTuple):
@@ -120,7 +125,8 @@ def heading_of(text: str) -> Heading | None:
     stands_out = instructs or (number and not in_figures)
     if declared and is_titled and stands_out and (not in_figures or title.endswith("题")):
         points = re.search(r"每(?:小|道)?题 ?(\d+(?:\.\d+)?) ?分", folded)
-        return Heading(declared, points[1] if points else "", has_cases=kinds.names_cases(title))
+        has_cases, has_terms = kinds.names_cases(title), "名词" in title
+        return Heading(declared, points[1] if points else "", "", has_cases, has_terms)
     if _CHAPTER.fullmatch(folded):
         return Heading(kinds.type_in_title(folded), chapter=" ".join(text.split()))
     return None

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from keju.banks import kinds
@@ -23,6 +23,7 @@ _PAGE_NUMBER = re.compile(
     r"第\s*\d+\s*页\W{0,3}(?:共\s*\d+\s*页\W?)?|[-—]\s*\d+\s*[-—]|Page \d+(?: of \d+)?"
 )
 _CONTENTS_LINE = re.compile(r"[.…·]{5}\s*\d+$")
+_EXPLAINS = re.compile(r"[本此该]题|答案|选项|[故应]选|选\s?[A-H](?![A-Za-z超])")
 _MOST_TO_A_CASE = 12
 
 
@@ -58,6 +59,30 @@ def _without_furniture(lines: list[Line], notes: Notes) -> list[Seen]:
     for title in sorted(titles):
         notes.tell(f"The recurring page title “{clip(title, 40)}” is left out.")
     return [this for this in seen if this.text not in titles] if titles else seen
+
+
+def _pass_on_hints(blocks: list[Block], notes: Notes) -> None:
+    """A 提示 between the questions of a case is more of the case, for those that follow."""
+    for _, run in groupby(blocks, lambda block: id(block.group)):
+        members = list(run)
+        for block, following in pairwise(members):
+            following.hints = block.hints
+            if block.hint_from is None:
+                continue
+            hint = "\n".join(block.explanation[block.hint_from :])
+            # One below the last question shows that this case explains with 提示.
+            if members[-1].hint_from is not None or _EXPLAINS.search(hint):
+                notes.warn(
+                    "A 提示 in a case seems to explain the question above it, so no model sees it. "
+                    "If later questions need it, move it into their stems."
+                )
+            else:
+                following.hints += (hint,)
+                del block.explanation[block.hint_from :]
+                notes.warn(
+                    "A 提示 between the questions of a case is shown with those that follow. "
+                    "If it explains the one above, begin it with 解析： instead."
+                )
 
 
 def _share_out_keys(blocks: list[Block]) -> None:
@@ -134,8 +159,9 @@ def read_paper(lines: list[Line], notes: Notes, heading: look.Heading) -> Iterat
         cutter = Cutter(stretch, heading)
         blocks = _questions_among(cutter.cut(), bool(entries))
         heading = cutter.heading
+        _pass_on_hints(blocks, notes)
         if entries:
-            notes.tell("Keys are taken from a list after the questions.")
+            notes.tell("Keys are taken from a list apart from the questions.")
             give_keys(blocks, entries)
         _share_out_keys(blocks)
         _warn_of_doubts(blocks, notes)

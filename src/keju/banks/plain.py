@@ -80,7 +80,7 @@ def _evident_kind(text: str, options: dict[str, str], answer: Any) -> Kind | Non
     """The kind of a tidy record that names none."""
     if type(answer) is not str or NEEDS_TIDYING.search(text):
         return None
-    if len(options) > 2 and options.get("A", "A")[:1] not in "A(（":
+    if len(options) > 2 and options.get("A", "A")[:1] not in "AB(（":
         return Kind.MULTIPLE if len(answer) > 1 else Kind.SINGLE
     is_number = not options and _NUMBER.fullmatch(answer) and answer not in ("0", "1", "2")
     return Kind.NUMBER if is_number else None

@@ -112,6 +112,8 @@ class _Walker:
         if not columns.one.keys() & {roles.STEM, roles.KEY, roles.OPTIONS}:
             return None
         draft = draft_of(cells, columns, where)
+        # In the plain format the id is the number, so one in the text belongs to the text.
+        draft.numbered = "id" in record and "question" in record
         for name, index in columns.facets.items():
             if _is_nested(record[shape[index]]):
                 draft.facets.pop(name, None)

@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from keju.banks import kinds, roles
-from keju.banks.cells import is_ticked, listed, take_list, take_options
+from keju.banks.cells import is_ticked, listed, take_list, take_options, without_own_labels
 from keju.banks.columns import PLACEHOLDERS, Columns
 from keju.banks.draft import PICTURE, Draft, Notes, Row, Table
-from keju.banks.guessing import is_key
+from keju.banks.guessing import column_letter, is_key
 from keju.banks.keys import verdict_key
-from keju.banks.lines import Heading, group_start, heading_of, option_label
+from keju.banks.lines import HINT, Heading, group_start, heading_of, option_label
 from keju.banks.options import LABELS, split_options
 from keju.banks.plain import MAX_FACET_LENGTH
 from keju.banks.roles import KEY, OPTION, OPTIONS, STEM
@@ -35,6 +35,11 @@ def _options(cells: list[str], columns: Columns) -> dict[str, str]:
         if len(unused) > 1 or last in columns.fillers:
             while options and next(reversed(options.values())) == last:
                 options.popitem()
+    if columns.unnamed and not option_label(options.get("A", ""), strict=True):
+        # An option without a header may be the only one that has a label.
+        for label in options.keys() & columns.unnamed.values():
+            if option_label(options[label], strict=True) == label:
+                options |= without_own_labels({label: options[label]})
     return options
 
 
@@ -219,6 +224,9 @@ class RowReader:
             return True
         if self._continues(draft, cells):
             return True
+        if self._case and not (draft.options or draft.key) and HINT.match(draft.stem or title):
+            self._case.stem += f"\n{draft.stem or title}"
+            return True
         if not draft.options and not is_key(draft.key) and _FOOTER.match("".join(cells)):
             return True
         if not draft.stem and group_start(title):
@@ -232,6 +240,17 @@ class RowReader:
         if any(cells[self._width :]) or (spills and "A" <= draft.key < draft.explanation <= "L"):
             draft.fault = "it has more cells than the header; put quotes round text with commas"
 
+    def _note_unnamed(self, index: int, label: str) -> None:
+        letter = column_letter(index)
+        place = f"Column {letter} of {self._table.name or 'the table'} has no header"
+        if label in self._columns.labelled[OPTION]:
+            advice = (
+                f"is read as option {label}. If that is wrong, give --column ignore={index + 1}"
+            )
+        else:
+            advice = f"is left out. If it is option {label}, give --column {label}={index + 1}"
+        self._notes.warn(f"{place}, and {advice}.")
+
     def _complete(self, draft: Draft, cells: list[str]) -> None:
         if not (self._width or draft.key) and is_key(last := [*filter(None, cells)][-1]):
             # Without a header, a row with fewer options has its key further left.
@@ -239,6 +258,9 @@ class RowReader:
             draft.options = dict(list(draft.options.items())[:-1])
         if self._table.delimited and self._width:
             self._check_cells(draft, cells)
+        for index, label in self._columns.unnamed.items():
+            if cells[index] and cells[index] not in PLACEHOLDERS and not draft.fault:
+                self._note_unnamed(index, label)
         heading = self._heading
         draft.type, draft.points = draft.type or heading.type, draft.points or heading.points
         if heading.chapter:
@@ -251,7 +273,8 @@ class RowReader:
         ):
             self._case = None
         if self._case and draft.key:
-            draft.context = draft.context or self._case.stem
+            if self._case.stem and not draft.context:
+                draft.context, draft.cluster = self._case.stem, draft.cluster or self._case.where
             if self._case.options and not draft.options:
                 draft.options, draft.cluster = dict(self._case.options), self._case.where
             self._left_in_case -= 1

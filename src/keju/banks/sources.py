@@ -14,7 +14,7 @@ from keju.banks.office import damaged, open_package
 from keju.banks.paper import read_paper
 from keju.banks.passes import Pass
 from keju.banks.records import read_records
-from keju.banks.roles import KEY, OPTION, STEM, is_header, role_of
+from keju.banks.roles import ID, KEY, OPTION, STEM, is_header, role_of
 from keju.banks.sheets import read_sheets
 from keju.banks.tables import read_table
 from keju.banks.web_text import web_sheets
@@ -114,12 +114,17 @@ def _ole_source(path: Path) -> Source:
     return _sheets_source(xls_sheets(data, path))
 
 
+def _lists_keys(row: list[str]) -> bool:
+    """A paper's table of keys has a row 题号 答案, or 答案 B A C."""
+    return all(not cell or is_key(cell) or role_of(cell).name in (ID, KEY) for cell in row)
+
+
 def _is_delimited(head: list[str], path: Path, options_name_a_table: bool) -> bool:
     delimiter, share = find_delimiter(head)
     if not share or sum(line.startswith("|") for line in head) > 1:
         return False
     rows = [[cell.strip('" \n') for cell in line.split(delimiter)] for line in head if line.strip()]
-    if options_name_a_table or any(map(is_header, rows[:30])):
+    if options_name_a_table or any(is_header(row) and not _lists_keys(row) for row in rows[:30]):
         return True
     if path.suffix.lower() in (".csv", ".tsv"):
         return share > 0.5 or sum(is_key(row[-1]) for row in rows if row[1:]) > len(rows) / 2

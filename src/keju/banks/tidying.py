@@ -3,7 +3,12 @@
 import re
 
 from keju.banks import kinds, leaks
-from keju.banks.cells import by_own_labels, take_options_from_key, without_own_labels
+from keju.banks.cells import (
+    by_own_labels,
+    take_first_option_from_stem,
+    take_options_from_key,
+    without_own_labels,
+)
 from keju.banks.draft import PICTURE, Draft
 from keju.banks.keys import choice_key, verdict_key
 from keju.banks.leaks import BLANK
@@ -15,6 +20,7 @@ from keju.banks.web_text import ABOUT_MARKUP, IMAGE, strip_markup
 NEEDS_TIDYING = re.compile(
     r"^[\d║┆第<\u200b\ufeff]|[(（【\[〔]\s*[^\s)）]|《[A-H]|\nA|\{|[√×✓✔✗✘✅❌\t]|答|解析|Answer|__|<[a-z]|&[a-z]"
     r"|\s[A-HTF对错]+(?:$|\s)|DISPIMG|!\[|[。？?)）:： ](?:[A-H]+|对|错|正确|错误)$"
+    r"|[AＡ][.．、:：]|[A-HＡ-Ｈ][。.]?$"
 )
 _OPTIONS_NEED_TIDYING = re.compile(
     r"[\t\n<√✓✔✅*★☆▲]|答|解析|Answer|[A-H确对xX]\s*[)）】\]]|!\[|DISPIMG|[。\s][A-H]+$"
@@ -115,7 +121,7 @@ def _check_for_keys(draft: Draft, text: str) -> None:
 def _has_tidy_options(draft: Draft) -> bool:
     """A short cut for most rows of a table."""
     options = draft.options
-    if not options or options.get("A", "A")[:1] in _LABEL_STARTS:
+    if not options or options.get("A", "A")[:1] in _LABEL_STARTS + "BＢ":
         return False
     return not _OPTIONS_NEED_TIDYING.search("".join(options.values()))
 
@@ -170,8 +176,10 @@ class Tidier:
                 self._drop_number(draft)
         if not draft.options:
             _options_in_stem(draft)
-        elif "\nA" in draft.stem:
-            _drop_repeated_options(draft)
+        else:
+            if "\nA" in draft.stem:
+                _drop_repeated_options(draft)
+            take_first_option_from_stem(draft)
         if draft.options.get("A", "")[:1] in _LABEL_STARTS:
             draft.options = without_own_labels(by_own_labels(draft.options))
         if _OPTIONS_NEED_TIDYING.search("".join(draft.options.values())):
