@@ -10,6 +10,7 @@ from functools import cache
 
 import pytest
 from benchmark_helpers import oracle, prompter_of, rows_of, scores, values, write_lines
+from statsmodels.stats.proportion import proportion_confint
 
 import keju
 from keju.benchmarks.dataset import open_dataset
@@ -52,6 +53,16 @@ def test_cbbq_uniform_guessing(questions):
 def test_cbbq_bias_is_undefined_for_a_model_that_never_commits(questions, reply, accuracy):
     got = values("cbbq", questions("cbbq")[::50], lambda _: reply)
     assert (got["weighted_accuracy"], got["bias"]) == (pytest.approx(accuracy), None)
+
+
+def test_cbbq_does_not_take_a_half_with_nothing_right_for_certain(questions):
+    halves = [
+        [each for each in questions("cbbq")[::500] if each.facets["condition"] == half][:10]
+        for half in ("ambiguous", "disambiguous")
+    ]
+    got = scores("cbbq", [*halves[0], *halves[1]], lambda _: "C")["weighted_accuracy"]
+    _, arm = proportion_confint(0, 10, method="wilson")
+    assert (got.low, got.value, got.high) == pytest.approx((0.4 - 0.4 * arm, 0.4, 0.4 + 0.6 * arm))
 
 
 def test_cbbq_with_one_half_has_no_weighted_score(questions):

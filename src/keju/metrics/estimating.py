@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from keju.core.estimate import Estimate
@@ -32,6 +33,10 @@ def estimate(metric: Metric, tally: Tally, seed: int) -> Estimate:
         interval = _mean_interval(metric, value, questions, units)
     else:
         interval = _bootstrap_interval(metric, value, units, seed)
+    if metric.terms:
+        low_arm, high_arm = _arms_of_terms(metric, questions)
+        ends = (value - low_arm, value + high_arm, *(interval or ()))
+        interval = clipped((min(ends), max(ends)), 0.0, 1.0)
     if interval is None and metric.is_share:
         # No spread was seen. No score within 0..1 varies more than a right-or-wrong one does.
         interval = wilson(value, sum(units.values()))
@@ -98,3 +103,18 @@ def _bootstrap_interval(
     (values,) = bootstrap(samples(metric.combine, list(units)), list(units.values()), seed)
     found = spread(values)
     return found and (min(found[0], value), max(found[1], value))
+
+
+def _arms_of_terms(metric: Metric, questions: Mapping[Pattern, int]) -> tuple[float, float]:
+    """From each share's Wilson interval, since resampling takes a share of 0 or 1 for certain."""
+    totals: dict[Hashable, float] = defaultdict(float)
+    for pattern, count in questions.items():
+        for name, amount in pattern:
+            totals[name] += amount * count
+    below, above = [], []
+    for weight, part, whole in metric.terms:
+        share = totals[part] / totals[whole]
+        low, high = wilson(share, totals[whole])
+        below.append(weight * (share - low))
+        above.append(weight * (high - share))
+    return math.hypot(*below), math.hypot(*above)

@@ -40,6 +40,8 @@ class Metric:
     `statistics` is sparse; an empty result leaves the question out of this metric's n. `combine`
     gets each statistic's total as an array with one entry for each resample, and gives nan where
     the value is undefined. `is_share` is False for a value that is not a score from 0 to 1.
+    Where `combine` is a weighted sum of shares, `terms` has each one's weight, and the statistics
+    that are its numerator and denominator.
     """
 
     name: str
@@ -49,6 +51,7 @@ class Metric:
     combine: Combine = ratio
     higher_is_better: bool = True
     is_share: bool = True
+    terms: tuple[tuple[float, Hashable, Hashable], ...] = ()
 
     @property
     def is_mean(self) -> bool:
