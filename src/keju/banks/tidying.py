@@ -18,9 +18,10 @@ from keju.banks.web_text import ABOUT_MARKUP, IMAGE, strip_markup
 
 # Most stems match nothing here, and so skip every other pattern.
 NEEDS_TIDYING = re.compile(
-    r"^[\d║┆第<\u200b\ufeff]|[(（【\[〔]\s*[^\s)）]|《[A-H]|\nA|\{|[√×✓✔✗✘✅❌\t]|答|解析|Answer|__|<[a-z]|&[a-z]"
+    r"^[\d║┆第<\u200b\ufeff]|[(（【\[]\s*[^\s)）]|《[A-H]|\nA|\{|[√×✓✔✗✘✅❌\t]|答|解析|Answer|__|<[a-z]|&[a-z]"
     r"|\s[A-HTF对错]+(?:$|\s)|DISPIMG|!\[|[。？?)）:： ](?:[A-H]+|对|错|正确|错误)$"
     r"|[AＡ][.．、:：]|[A-HＡ-Ｈ][。.]?$"
+    r"|〔\s*[^\s\d]"  # Figures in these brackets number a document, as in 国发〔2020〕5号.
 )
 _OPTIONS_NEED_TIDYING = re.compile(
     r"[\t\n<√✓✔✅*★☆▲]|答|解析|Answer|[A-H确对xX]\s*[)）】\]]|!\[|DISPIMG|[。\s][A-H]+$"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
 from keju.core.question import Key, Kind, Question
 from keju.core.text import compact_json
@@ -30,7 +31,11 @@ def encode_question(question: Question) -> str:
 
 
 def decode_question(line: str) -> Question:
-    id_, kind, text, options, key, *rest = json.loads(line)
+    return _from_fields(json.loads(line))
+
+
+def _from_fields(fields: list[Any]) -> Question:
+    id_, kind, text, options, key, *rest = fields
     if key:
         key = Key(tuple(map(tuple, key[0])), key[1], key[2])
     return Question(id_, _KINDS[kind], text, options, key, *rest)
@@ -62,4 +67,6 @@ class QuestionSets:
             " ORDER BY position",
             (question_set, positions.start, positions.stop),
         )
-        return [decode_question(body) for (body,) in rows]
+        # One call parses a page much faster than one for each line.
+        page = json.loads(f"[{','.join(body for (body,) in rows)}]")
+        return list(map(_from_fields, page))
