@@ -7,6 +7,7 @@ import sys
 from keju.cli.app import app
 from keju.cli.output import BAD_INPUT, INTERRUPTED, complain
 from keju.core.errors import KejuError
+from keju.core.garbage import rare_garbage_collection
 
 
 def main() -> None:
@@ -15,7 +16,8 @@ def main() -> None:
             # Windows would write a redirected stream in a code page that has no Chinese.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
-        app(prog_name="keju")
+        with rare_garbage_collection():
+            app(prog_name="keju")
     except KejuError as error:
         complain(f"Error: {error}")
         sys.exit(BAD_INPUT)

@@ -17,6 +17,7 @@ Job = TypeVar("Job")
 # After a fault that ends the run, replies on their way are paid for, so they get time to land.
 _GRACE_SECONDS = 3
 _JOBS_BETWEEN_PAUSES = 100
+_TURNS_IN_A_COMMIT = 5
 
 
 class Got(NamedTuple):
@@ -107,12 +108,19 @@ class Asker:
         return self._model.generate(request)
 
     def _save(self, reply: NewReply) -> asyncio.Future[int]:
-        """Replies that arrive in one turn of the loop share one commit."""
+        """Replies that arrive within a few turns of the loop share one commit."""
         loop = asyncio.get_running_loop()
         if not self._unsaved:
-            loop.call_soon(self._commit)
+            loop.call_soon(self._commit_after, _TURNS_IN_A_COMMIT)
         self._unsaved.append((reply, loop.create_future()))
         return self._unsaved[-1][1]
+
+    def _commit_after(self, turns: int) -> None:
+        """Turns, not time: an idle loop takes them at once."""
+        if turns > 1:
+            asyncio.get_running_loop().call_soon(self._commit_after, turns - 1)
+        else:
+            self._commit()
 
     def _commit(self) -> None:
         batch, self._unsaved = self._unsaved, []

@@ -1,14 +1,14 @@
 """One model sits its papers: ask whatever has no record yet, and record it."""
 
 import asyncio
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from keju.core.exchange import Outcome, Record, Request, Stop
+from keju.core.garbage import rare_garbage_collection
 from keju.core.progress import Progress
 from keju.core.question import Item, Question
 from keju.metrics import Attempt
@@ -23,7 +23,6 @@ from keju.runner.variants import presented, variants_of
 from keju.store import NewRecord, Run, Store
 from keju.store.locks import RunLock
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _PROMPTS_AHEAD = 64
 
 
@@ -96,7 +95,7 @@ class Sitting:
             stack.callback(self._progress.finish, self._label)
             stack.enter_context(self._recorder)
             stack.callback(self._mark)
-            stack.enter_context(_rare_garbage_collection())
+            stack.enter_context(rare_garbage_collection())
             self._done = sum(self._store.records.count(seat.run) for seat in self._seats)
             self._progress.advance(self._label, self._done, self._total)
             await self._asker.for_each(_made_ahead(self._jobs()), self._ask)
@@ -159,20 +158,6 @@ class Sitting:
 def _made_ahead(jobs: Iterator[_Job]) -> Iterator[_Job]:
     while several := list(islice(jobs, _PROMPTS_AHEAD)):
         yield from several
-
-
-@contextmanager
-def _rare_garbage_collection() -> Iterator[None]:
-    """At Python's own threshold, the collector would scan the requests in flight over and over."""
-    usual = gc.get_threshold()
-    if not 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:
-        yield
-        return
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def requests_in(plan: Plan, repeats: int, circular: bool) -> int:
