@@ -22,8 +22,8 @@ _LEFT_OUT = 0
 class Grid:
     """One column for each run and one row for each shared question; a cell numbers a pattern."""
 
-    def __init__(self, metric: Metric, seed: int = 0) -> None:
-        self.metric, self._seed = metric, seed
+    def __init__(self, metric: Metric) -> None:
+        self.metric = metric
         self._numbers: dict[Pattern, int] = {(): _LEFT_OUT}
         self._patterns: list[Pattern] = []
         self._columns: list[list[int]] = []
@@ -74,13 +74,13 @@ class Grid:
         alike = Counter((column[row], self._clusters[row]) for row in self.rows)
         for (cell, cluster), count in alike.items():
             tally.add(self._patterns[cell], cluster, count)
-        return estimate(self.metric, tally, self._seed)
+        return estimate(self.metric, tally, seed=0)
 
     def difference(self, a: int, b: int, rows: Sequence[int] | None = None) -> Difference:
         lists = self._columns[a], self._columns[b], self._clusters
         chosen = self.rows if rows is None else rows
         alike = Counter(zip(*(map(each.__getitem__, chosen) for each in lists), strict=True))
-        tally = PairedTally(self.metric, self._seed)
+        tally = PairedTally(self.metric)
         for (of_a, of_b, cluster), count in alike.items():
             tally.add_alike(self._patterns[of_a], self._patterns[of_b], cluster, count)
         return tally.difference()
