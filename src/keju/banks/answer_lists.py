@@ -1,14 +1,11 @@
 """Keys that stand apart from their questions: in a list or a table, at the end or above."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from keju.banks import kinds
 from keju.banks import lines as look
-from keju.banks.blocks import Block
 from keju.banks.keys import choice_key, verdict_key
 from keju.banks.outlook import ASKS, LOOKAHEAD
 from keju.banks.seen import Part, Seen
@@ -27,7 +24,7 @@ _RUN = re.compile(r"(\d{1,5})(?:\s*[-~—–]+\s*(\d{1,5}))?\s*[.、:]?\s*([^\d]
 _SECTION = re.compile(r"[一二三四五六七八九十][、.．]\s*(?:[^\d\s:：]{2,6}题)?\s*[:：]?\s*")
 _ONLY_KEYS = re.compile(r"(?:[A-H√×✓✔✗✘TF对错]|正确|错误|[\s,，;；、])+")
 # The number of an entry that holds a whole section's keys, in order.
-_UNNUMBERED = -1
+UNNUMBERED = -1
 _LONGEST_PREFACE = 60
 
 
@@ -201,10 +198,10 @@ def _read_list(seen: list[Seen], start: int, types_asked: set[str]) -> tuple[lis
             entries.append(_entry(number, declared))
         elif (
             declared
-            and (not last or last.number == _UNNUMBERED)
+            and (not last or last.number == UNNUMBERED)
             and _ONLY_KEYS.fullmatch(keys_only := _after_section(this.text))
         ):
-            entries.append(Entry(_UNNUMBERED, keys_only, declared))
+            entries.append(Entry(UNNUMBERED, keys_only, declared))
         elif last and this.part is Part.KEY and not last.key:
             last.key = this.text
         elif last and (this.part is Part.EXPLANATION or last.explanation or len(last.key) < 9):
@@ -312,49 +309,3 @@ def split_off_lists(seen: list[Seen]) -> Iterator[Stretch]:
         (first, below), *others = _split_at_lists_below(lines)
         yield first, above + below
         yield from others
-
-
-def _give_in_order(blocks: list[Block], entries: list[Entry]) -> None:
-    """Keys without numbers go to the section of their type, if there is one for each question."""
-    for declared in {entry.type for entry in entries}:
-        section = [block for block in blocks if block.heading.type == declared]
-        text = " ".join(entry.key for entry in entries if entry.type == declared)
-        keys = split_keys(text, len(section)) or []
-        if declared == kinds.MULTIPLE and all(len(key) == 1 for key in keys):
-            keys = []
-        for block, key in zip_longest(section, keys):
-            if key:
-                block.keys.append(key)
-            elif not block.keyed:
-                block.fault = "the list of keys does not have one for each question of its section"
-
-
-def give_keys(blocks: list[Block], entries: list[Entry]) -> None:
-    """Match by number. Where numbers restart, by order if the counts agree, else by type."""
-    asked: defaultdict[int, list[Block]] = defaultdict(list)
-    listed: defaultdict[int, list[Entry]] = defaultdict(list)
-    for block in blocks:
-        if block.number and not (block.group and block.group.number):
-            asked[block.number.value].append(block)
-    for entry in entries:
-        listed[entry.number].append(entry)
-    _give_in_order(blocks, listed[_UNNUMBERED])
-    for number, rivals in asked.items():
-        candidates = listed[number]
-        if len(rivals) != len(candidates):
-            rivals = [block for block in rivals if not block.keys]
-        types_asked = Counter(block.heading.type for block in rivals)
-        types_listed = Counter(entry.type for entry in candidates)
-        by_type = {entry.type: entry for entry in candidates if entry.type}
-        for position, block in enumerate(rivals):
-            declared = block.heading.type
-            if declared and types_asked[declared] == types_listed[declared] == 1:
-                entry = by_type[declared]
-            elif len(rivals) == len(candidates):
-                entry = candidates[position]
-            else:
-                if candidates and not block.keyed:
-                    block.fault = f"the list of keys does not tell which number {number} is its"
-                continue
-            block.keys.append(entry.key)
-            block.explanation.append(entry.explanation)

@@ -8,13 +8,14 @@ from statistics import median
 
 from keju.banks import kinds
 from keju.banks import lines as look
-from keju.banks.answer_lists import give_keys, split_keys, split_off_lists
+from keju.banks.answer_lists import split_keys, split_off_lists
 from keju.banks.block_drafts import block_draft, unlabelled_options
 from keju.banks.blocks import Block, Cutter
 from keju.banks.dialects import ordinary
 from keju.banks.draft import Draft, Line, Notes
 from keju.banks.keys import choice_key
 from keju.banks.leaks import BLANK
+from keju.banks.listed_keys import give_keys
 from keju.banks.seen import Part, Seen, see_lines
 from keju.core.matching import letters_only
 from keju.core.text import clip, counted
